@@ -72,6 +72,9 @@ paths:
           in: query
           description: "`ready` lists the client actions that wait for the user's SDK, oldest first."
           schema: {type: string, enum: [ready]}
+        - {name: since, in: query, description: Only what was proposed at or after this time., schema: {type: string, format: date-time}}
+        - {name: until, in: query, description: Only what was proposed before this time., schema: {type: string, format: date-time}}
+        - {name: writes, in: query, description: "`true` leaves out reads.", schema: {type: boolean}}
         - $ref: "#/components/parameters/App"
         - $ref: "#/components/parameters/Conversation"
         - $ref: "#/components/parameters/Limit"
@@ -131,6 +134,14 @@ paths:
               properties:
                 retry: {type: integer, description: "The attempt that the user knows may have happened, and wants tried again."}
                 report: {$ref: "#/components/schemas/Report"}
+                connect:
+                  type: object
+                  description: >-
+                    Begins a sign-in in place of a tap, for an undo that has `connect_label`. The reply has `authorize_url`.
+                    Once `POST /v1/connect` has finished it, tap again.
+                  additionalProperties: false
+                  properties:
+                    return_url: {type: string, description: As for a connect card.}
       responses:
         "200":
           description: Where the undo stands, or the inverse for this caller to run.
@@ -1136,6 +1147,27 @@ components:
     AnyJSON: {nullable: true, description: Any JSON value.}
     Risk: {type: string, enum: [read, write, destructive]}
     State: {type: string, enum: [waiting, ready, running, done, failed, unknown, declined, expired, withdrawn]}
+    Caveat:
+      type: string
+      description: >-
+        Why `done` or `undone` must not be told as a plain success. `accepted`: the app answered 202, and has not said that it finished.
+        `question_declined`, `question_expired`: the app ended its call without the answer that it asked for, and may have done nothing.
+      enum: [accepted, question_declined, question_expired]
+    ErrorCode:
+      type: string
+      description: |
+        The kind of `error`, so that a screen can word it in the user's language. Allow for one that is missing or not listed here.
+        - `refused`: `error` is the app's or the device's own reason, and is fit to show
+        - `app_error`: the app answered with a failure, or with something that confirms nothing
+        - `unreachable`: the request never reached the app
+        - `no_answer`: it was sent, and no answer came
+        - `invalid`: the request could not be built, or the app's preview or question could not be used
+        - `changed`: the app or the action is gone, off or different now
+        - `not_connected`, `other_account`: the account that it needs is not connected, or another one is
+        - `unavailable`: Tapgate, or the account's provider, is having an outage
+        - `timed_out`: its time ran out before it could start
+        - `settled`: an admin found that it did not happen
+      enum: [refused, app_error, unreachable, no_answer, invalid, changed, not_connected, other_account, unavailable, timed_out, settled]
 
     Problem:
       type: object
@@ -1159,6 +1191,8 @@ components:
             properties:
               pointer: {type: string, description: "A JSON Pointer into the arguments, content or manifest."}
               detail: {type: string}
+              code: {type: string, description: "The rule that the value broke, where a screen can word it: a JSON Schema keyword such as `minimum`."}
+              limit: {description: That keyword's value.}
 
     Tool:
       type: object
@@ -1193,33 +1227,36 @@ components:
     Invocation:
       type: object
       additionalProperties: false
-      required: [id, user, app, action, args, idempotency_key, state, blocks, history, created_at, revision]
+      required: [id, user, app, app_name, action, summary, args, idempotency_key, state, blocks, history, created_at, revision]
       properties:
         id: {$ref: "#/components/schemas/OwnID"}
         user: {$ref: "#/components/schemas/HostID"}
         app: {type: string}
+        app_name: {type: string}
         action: {type: string}
-        args: {type: object, description: "As proposed, or as the user edited them."}
+        summary:
+          type: string
+          minLength: 1
+          maxLength: 300
+          description: The manifest's own sentence for these arguments, in the user's language. Show it wherever the model's words are shown.
+        args: {type: object, description: "As proposed with the schema's defaults filled in, or as the user edited them."}
         conversation: {$ref: "#/components/schemas/HostID"}
         turn: {$ref: "#/components/schemas/HostID"}
         project: {$ref: "#/components/schemas/HostID"}
         idempotency_key: {type: string}
+        app_idempotency_key:
+          type: string
+          description: The `Idempotency-Key` that the app got for the run or undo that is unknown. Only the agent and the admin get it.
+        repeat: {type: boolean, description: "In the reply to a proposal: an earlier request made this invocation, and this one ran nothing."}
         state: {$ref: "#/components/schemas/State"}
+        caveat: {$ref: "#/components/schemas/Caveat"}
         pending: {type: boolean, description: True while waiting would tell more.}
         runs: {type: string, enum: [client], description: Present if the user's SDK runs it.}
         result: {nullable: true, description: What the app answered. Only the agent and the admin get it.}
         error: {type: string, description: "Why it failed or is unknown, or why a result was not kept."}
+        error_code: {$ref: "#/components/schemas/ErrorCode"}
         message: {type: string, description: A few sentences for the model. Only the agent and the admin get it.}
-        undo:
-          type: object
-          description: Present once the invocation is done.
-          additionalProperties: false
-          required: [state]
-          properties:
-            state: {type: string, enum: [available, unavailable, expired, running, undone, failed, unknown]}
-            until: {$ref: "#/components/schemas/Time"}
-            attempt: {type: integer}
-            error: {type: string}
+        undo: {$ref: "#/components/schemas/Undo"}
         blocks:
           type: array
           description: The cards that have waited, oldest first; then the line or its notice; then the result's cards.
@@ -1238,7 +1275,7 @@ components:
               event:
                 type: string
                 enum: [proposed, asked, connected, consented, edited, approved, answered, declined, cancelled, expired, withdrawn,
-                  done, failed, unknown, retried, undo_tapped, undone, undo_failed, undo_unknown, undo_retried]
+                  postponed, done, failed, unknown, retried, undo_tapped, undo_postponed, undone, undo_failed, undo_unknown, undo_retried]
               by: {type: string, enum: [agent, user, panel, admin, app, tapgate]}
               note: {type: string, description: An admin's note. Only the admin gets it.}
         created_at: {$ref: "#/components/schemas/Time"}
@@ -1252,6 +1289,21 @@ components:
         invocations: {type: array, items: {$ref: "#/components/schemas/Invocation"}}
         next_cursor: {$ref: "#/components/schemas/NextCursor"}
 
+    Undo:
+      type: object
+      description: Present once the invocation is done.
+      additionalProperties: false
+      required: [state]
+      properties:
+        state: {type: string, enum: [available, unavailable, expired, running, undone, failed, unknown]}
+        until: {$ref: "#/components/schemas/Time"}
+        attempt: {type: integer}
+        caveat: {$ref: "#/components/schemas/Caveat"}
+        error: {type: string, description: "Why the last try came to nothing, also once it is `expired`; or why it is `unavailable`."}
+        error_code: {$ref: "#/components/schemas/ErrorCode"}
+        connect_label: {$ref: "#/components/schemas/ConnectLabel"}
+    ConnectLabel: {type: string, description: "With `not_connected` or `other_account`: the account that the user must connect before another tap."}
+
     UndoReply:
       type: object
       additionalProperties: false
@@ -1259,7 +1311,11 @@ components:
       properties:
         state: {type: string, enum: [undone, running, unknown, failed]}
         attempt: {type: integer, description: "With `unknown`: what to send as `retry`."}
+        caveat: {$ref: "#/components/schemas/Caveat"}
         error: {type: string}
+        error_code: {$ref: "#/components/schemas/ErrorCode"}
+        connect_label: {$ref: "#/components/schemas/ConnectLabel"}
+        authorize_url: {type: string, description: "Where to send the user, in the reply to `connect`."}
 
     Handout:
       type: object
@@ -1343,11 +1399,15 @@ components:
         state: {type: string, enum: [open, accepted, declined, cancelled, expired]}
         expires_at: {$ref: "#/components/schemas/Time"}
         outcome: {$ref: "#/components/schemas/State"}
+        caveat: {$ref: "#/components/schemas/Caveat"}
         error: {type: string}
+        error_code: {$ref: "#/components/schemas/ErrorCode"}
+        undo: {$ref: "#/components/schemas/Undo"}
         action_label: {type: string, minLength: 1}
         risk: {$ref: "#/components/schemas/Risk"}
         args:
           type: array
+          description: Empty for a panel, once the card has closed with nothing sent.
           items:
             type: object
             additionalProperties: false
@@ -1359,12 +1419,23 @@ components:
               editable: {type: boolean}
         files: {type: array, items: {$ref: "#/components/schemas/File"}}
         fields: {type: array, items: {$ref: "#/components/schemas/Field"}}
+        content:
+          type: object
+          description: A form's values, for the user alone. They are what was sent or, on an open card, what to fill it in with.
+        replaced_by:
+          type: string
+          description: The card that asks this one's question again, because the answer could not reach the app. That card has `content` and `error_code`.
         url: {type: string, description: A link card's address. Only the user gets it.}
         label: {type: string, description: The account to connect.}
         from: {$ref: "#/components/schemas/Party"}
         to: {$ref: "#/components/schemas/Party"}
         body_nodes: {type: array, description: "`body`, parsed.", items: {$ref: "#/components/schemas/MarkdownNode"}}
-        trace: {type: string, enum: [unknown, no_undo], description: Why Tapgate drew this notice in place of the line.}
+        trace:
+          type: string
+          description: >-
+            Why Tapgate drew this notice for a write that ran with no card. `unknown`: it may have happened. `no_undo`: it is done, with no Undo.
+            `done`, `failed`: it was unknown, and has turned out so. Beside `caveat`, it must not be told as a success.
+          enum: [unknown, no_undo, done, failed]
 
     MarkdownNode:
       oneOf:
@@ -1372,7 +1443,7 @@ components:
         - type: object
           required: [type]
           properties:
-            type: {type: string, enum: [paragraph, heading, list, item, quote, code_block, rule, break, em, strong, code, link]}
+            type: {type: string, enum: [paragraph, heading, list, item, quote, code_block, rule, break, em, strong, code, link, table, row, cell]}
             children: {type: array, items: {$ref: "#/components/schemas/MarkdownNode"}}
             url: {type: string}
             start: {type: integer, description: The first number of a numbered list.}
@@ -1397,6 +1468,7 @@ components:
               label: {type: string}
         min: {type: number, description: "A number's value, a text's length, or how many options."}
         max: {type: number}
+        pattern: {type: string, description: A regular expression that a text must match.}
 
     Party:
       type: object
@@ -1417,6 +1489,7 @@ components:
         size: {type: integer}
         url: {type: string}
         thumbnail_url: {type: string}
+        saved_to: {type: array, items: {type: string, enum: [library, project]}, description: "Where it is saved. Only when one file is read or saved."}
         error: {type: string, description: Why it could not be fetched. It then has no `url`.}
 
     PanelToken:

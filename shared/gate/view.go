@@ -19,7 +19,9 @@ type Invocation struct {
 	ID             invocation.ID    `json:"id"`
 	User           string           `json:"user"`
 	App            string           `json:"app"`
+	AppName        string           `json:"app_name"`
 	Action         string           `json:"action"`
+	Summary        string           `json:"summary"`
 	Args           jsonval.Value    `json:"args"`
 	Conversation   string           `json:"conversation,omitempty"`
 	Turn           string           `json:"turn,omitempty"`
@@ -51,7 +53,7 @@ type Event struct {
 
 func (e *entry) view(ctx context.Context, viewer Viewer) (*Invocation, error) {
 	view := &Invocation{
-		ID: e.ID, User: e.User, App: e.App, Action: e.Action,
+		ID: e.ID, User: e.User, App: e.App, AppName: e.App, Action: e.Action, Summary: e.Name,
 		Conversation: e.Conversation, Turn: e.Turn, Project: e.Project, IdempotencyKey: e.Key,
 		State: e.Run.State, Error: e.Run.Error, Pending: e.Pending(),
 		CreatedAt: stamp.Format(e.CreatedAt()), Revision: e.Revision,

@@ -26,19 +26,26 @@ const (
 // settings. It is shared between goroutines, so nothing may change it.
 type App struct {
 	*manifest.App
-	Off      bool
-	settings settings
+	Off        bool
+	settings   settings
+	undoFailed []string
 }
 
 // settings is the document on an app's item.
 type settings struct {
-	Digest    string            `json:"digest"` // of the manifest
+	Digest    string            `json:"digest"`             // of the manifest
+	Instance  string            `json:"instance,omitempty"` // see App.Instance
 	Off       bool              `json:"off,omitzero"`
 	AlwaysAsk map[string]bool   `json:"always_ask,omitempty"` // outlives its action, which may come back
 	Console   []string          `json:"console,omitempty"`    // the actions made in the console
 	Signing   signingSecrets    `json:"signing"`
 	Secrets   map[string]string `json:"secrets,omitempty"` // sealed
 }
+
+// Instance is drawn at random when the app is first stored. Cards, consents, files
+// and accounts hold it, so an app that takes a deleted app's id inherits none of
+// them. It is empty for an app that was stored without one.
+func (a *App) Instance() string { return a.settings.Instance }
 
 // AlwaysAsks reports whether the console keeps the card for this action.
 func (a *App) AlwaysAsks(action string) bool { return a.settings.AlwaysAsk[action] }
@@ -123,7 +130,7 @@ var errReplaced = errors.New("registry: the manifest has been replaced")
 // decodeApp keeps an unchanged manifest from the cache, however old, and with
 // it the schemas that it has compiled.
 func (r *Registry) decodeApp(ctx context.Context, id string, item store.Item) (*App, error) {
-	app := &App{}
+	app := &App{undoFailed: undoFailed.Of(item)}
 	if err := decodeDocument(item, &app.settings); err != nil {
 		return nil, err
 	}

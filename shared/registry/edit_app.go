@@ -9,7 +9,10 @@ import (
 	"github.com/tapgate-dev/tapgate/shared/store"
 )
 
-const maxInlineManifestBytes = 12 << 10
+const (
+	maxInlineManifestBytes = 12 << 10
+	instanceLength         = 8
+)
 
 // PutApp stores a manifest and keeps the app's settings. The signing secret
 // stays the same until it is rotated.
@@ -46,6 +49,7 @@ func (r *Registry) EditManifest(ctx context.Context, id string, entry Entry, cha
 		}
 		entry.Detail = describeChange(before, draft.Merged())
 		if item == nil {
+			draft.settings.Instance = rand.Text()[:instanceLength]
 			if draft.settings.Signing, _, err = r.rotate(ctx, appSigning(id), nil, 0); err != nil {
 				return nil, err
 			}
@@ -62,7 +66,7 @@ func (r *Registry) EditManifest(ctx context.Context, id string, entry Entry, cha
 			}
 			large, text = append(large, kept), ""
 		}
-		return append(edits, manifestText.To(text), manifestItem.To(kept)), nil
+		return append(edits, manifestText.To(text), manifestItem.To(kept), undoFailed.To()), nil
 	})
 	if err != nil {
 		return "", err // the write may yet land, so every manifest item stays
