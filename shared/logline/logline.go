@@ -32,6 +32,7 @@ const (
 	Undone          Metric = "Undone"
 	Failed          Metric = "Failed"
 	Unknown         Metric = "Unknown"
+	UndoUnavailable Metric = "UndoUnavailable"
 	Errors          Metric = "Errors"
 	WebhookFailures Metric = "WebhookFailures"
 )
