@@ -6,17 +6,46 @@ export type InvocationState =
 
 export type UndoState = "available" | "unavailable" | "expired" | "running" | "undone" | "failed" | "unknown";
 
-export interface Undo {
+/** Why `done` or `undone` must not be told as a plain success. */
+export type Caveat = "accepted" | "question_declined" | "question_expired";
+
+/** The kind of an error. A later server may send others. */
+export type ErrorCode =
+  | "refused"
+  | "app_error"
+  | "unreachable"
+  | "no_answer"
+  | "invalid"
+  | "changed"
+  | "not_connected"
+  | "other_account"
+  | "unavailable"
+  | "timed_out"
+  | "settled";
+
+/** What there is to say about an outcome, beyond its state. */
+export interface Remarks {
+  caveat?: Caveat;
+  /** For a developer, in English. Only with the code `refused` is it the app's own reason, and fit to show. */
+  error?: string;
+  error_code?: ErrorCode;
+}
+
+export interface Undo extends Remarks {
   state: UndoState;
   until?: string;
   attempt?: number;
-  error?: string;
+  /** The account that the user must connect before another tap. */
+  connect_label?: string;
 }
 
-export interface Invocation {
+export interface Invocation extends Remarks {
   id: string;
   app: string;
+  app_name: string;
   action: string;
+  /** The manifest's own sentence for these arguments. Show it wherever the model's words are shown. */
+  summary: string;
   args: JsonObject;
   state: InvocationState;
   /** Whether waiting would tell more, as while a finished action's files are fetched. */
@@ -28,7 +57,6 @@ export interface Invocation {
   turn?: string;
   project?: string;
   runs?: "client";
-  error?: string;
   undo?: Undo;
   blocks: Block[];
   history: { at: string; event: string; by: string }[];
@@ -41,6 +69,8 @@ export interface FileInfo {
   size: number;
   url?: string;
   thumbnail_url?: string;
+  /** Where it is saved. Only when one file is read or saved. */
+  saved_to?: ("library" | "project")[];
   /** Why a file that an app linked to could not be fetched. */
   error?: string;
 }
@@ -72,6 +102,8 @@ export interface Field {
   options?: { value: string; label: string }[];
   min?: number | ExactNumber;
   max?: number | ExactNumber;
+  /** A regular expression that a text must match. */
+  pattern?: string;
 }
 
 export type MarkdownNode = string | { type: string; children?: MarkdownNode[]; url?: string; start?: number };
@@ -83,7 +115,7 @@ export interface Party {
   name: string;
 }
 
-export interface CardProps {
+export interface CardProps extends Remarks {
   invocation_id: string;
   action_name: string;
   app: { id: string; name: string; icon?: string };
@@ -96,7 +128,8 @@ export interface CardProps {
   expires_at?: string;
   /** Once accepted, the invocation's state. */
   outcome?: InvocationState;
-  error?: string;
+  /** Once accepted and done, the invocation's undo. */
+  undo?: Undo;
   files?: FileInfo[];
   body_nodes?: MarkdownNode[];
 }
@@ -116,13 +149,25 @@ export type ConfirmCard = BlockOf<
   "confirm_card",
   CardProps & { action_label: string; risk: "read" | "write" | "destructive"; args: Argument[] }
 >;
-export type FormCard = BlockOf<"form_card", CardProps & { fields: Field[] }>;
+export type FormCard = BlockOf<
+  "form_card",
+  CardProps & {
+    fields: Field[];
+    /** What was sent or, on an open card, what to fill it in with. A panel is not given it. */
+    content?: JsonObject;
+    /** The card that asks this one's question again, because the answer could not reach the app. */
+    replaced_by?: string;
+  }
+>;
 /** A panel is not given the `url`. */
 export type LinkCard = BlockOf<"link_card", CardProps & { url?: string }>;
 export type ConnectCard = BlockOf<"connect_card", CardProps & { label: string }>;
 export type ConsentCard = BlockOf<"consent_card", CardProps & { from: Party; to: Party }>;
-/** `trace` marks Tapgate's own notice of a write that ran with no card and has no line. */
-export type NoticeCard = BlockOf<"notice_card", CardProps & { trace?: "unknown" | "no_undo" }>;
+/** `trace` marks Tapgate's own notice of a write that ran with no card. `done` and `failed` were once `unknown`. */
+export type NoticeCard = BlockOf<
+  "notice_card",
+  CardProps & { trace?: "unknown" | "no_undo" | "done" | "failed" }
+>;
 export type GalleryCard = BlockOf<"gallery_card", CardProps>;
 
 export type Card = ConfirmCard | FormCard | LinkCard | ConnectCard | ConsentCard | NoticeCard | GalleryCard;
