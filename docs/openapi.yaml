@@ -980,7 +980,7 @@ paths:
         - $ref: "#/components/parameters/Cursor"
       responses:
         "200":
-          description: A page, in no order. The list ends when next_cursor is null.
+          description: A page, newest first. The list ends when next_cursor is null.
           content:
             application/json:
               schema: {$ref: "#/components/schemas/Invocations"}
@@ -1016,23 +1016,24 @@ paths:
   /v1/admin/users/{id}:
     parameters: [{$ref: "#/components/parameters/ID"}]
     delete:
+      operationId: deleteUserByPath
+      tags: [Administration]
+      summary: Always refused, since a gateway can change the id in a path
+      deprecated: true
+      security: [{admin: []}]
+      responses:
+        "400": {$ref: "#/components/responses/Problem"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/admin/users:
+    delete:
       operationId: deleteUser
       tags: [Administration]
       summary: Delete a user's records, files, consents and accounts
       security: [{admin: []}]
       description: A user too large for one request gets 503 until nothing is left. Send it again.
-      responses:
-        "200": {$ref: "#/components/responses/Erased"}
-        default: {$ref: "#/components/responses/Problem"}
-
-  /v1/admin/users:
-    delete:
-      operationId: deleteUserByQuery
-      tags: [Administration]
-      summary: Delete a user whose id a path cannot carry, such as one with a slash
-      security: [{admin: []}]
       parameters:
-        - {name: id, in: query, required: true, schema: {type: string}}
+        - {name: id, in: query, required: true, description: Percent-encoded. The query may hold nothing else., schema: {type: string}}
       responses:
         "200": {$ref: "#/components/responses/Erased"}
         default: {$ref: "#/components/responses/Problem"}
@@ -1137,7 +1138,7 @@ components:
             additionalProperties: false
             required: [deleted]
             properties:
-              deleted: {type: integer, description: The items that this request deleted.}
+              deleted: {type: integer, description: "The items that this request deleted, and 0 if nothing was stored under the id."}
 
   schemas:
     Time: {type: string, format: date-time, pattern: '^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z$'}

@@ -55,9 +55,25 @@ func Path(route string, values ...string) string {
 	return fmt.Sprintf(route, escaped...)
 }
 
+// checkPath refuses a path that a gateway would change. API Gateway decodes a path
+// and cuts it at a "?", so deleting the secret of the app "shop?" would delete shop.
+// No id that a path carries needs escaping.
+func checkPath(route string) error {
+	path, _, _ := strings.Cut(route, "?")
+	for segment := range strings.SplitSeq(path, "/") {
+		if id, _ := url.PathUnescape(segment); id != segment || id == "" || id == "." || id == ".." {
+			return fmt.Errorf("%q cannot be an id: ids are letters, digits, hyphens, underscores and dots", id)
+		}
+	}
+	return nil
+}
+
 // Do calls a route under /v1. The reply is empty where the route has none. A
 // refusal is a *problem.Problem.
 func (c *Client) Do(ctx context.Context, method, route string, body jsonval.Value) (jsonval.Value, error) {
+	if err := checkPath(route); err != nil {
+		return nil, err
+	}
 	request, err := http.NewRequestWithContext(ctx, method, c.url+"/v1/"+route, bytes.NewReader(body))
 	if err != nil {
 		return nil, err
@@ -111,6 +127,9 @@ const maxDeleteRounds = 60
 func (c *Client) DeleteUser(ctx context.Context, user string, progress io.Writer) (jsonval.Value, error) {
 	for round := 1; ; round++ {
 		reply, err := c.Do(ctx, http.MethodDelete, Path("admin/users?id=%s", user), nil)
+		if round == 1 && jsonval.Text(jsonval.Get(reply, "deleted")) == "0" {
+			_, _ = fmt.Fprintf(progress, "Nothing is stored under the id %q.\n", user)
+		}
 		if !errors.Is(err, problem.Unavailable) || round == maxDeleteRounds {
 			return reply, err
 		}

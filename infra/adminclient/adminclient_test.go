@@ -38,3 +38,27 @@ func TestDeleteUserGoesOnUntilNothingIsLeft(t *testing.T) {
 		t.Errorf("got %s, %v, after %q", reply, err, progress.String())
 	}
 }
+
+func TestAnIDThatAGatewayWouldChangeIsNeverSentInAPath(t *testing.T) {
+	var got []string
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		got = append(got, r.RequestURI)
+		w.WriteHeader(http.StatusNoContent)
+	}))
+	defer server.Close()
+	client, _ := adminclient.New(server.URL, "key")
+	for _, id := range []string{"shop?", "shop/secrets/A", "shop#", "sho%70", "shop ", "..", ".", ""} {
+		if _, err := client.Do(t.Context(), http.MethodDelete, adminclient.Path("admin/apps/%s/actions/add", id), nil); err == nil {
+			t.Errorf("%q was taken as an id", id)
+		}
+	}
+	if _, err := client.Do(t.Context(), http.MethodDelete, adminclient.Path("admin/apps/%s/actions/%s", "my-shop", "cart.add_1"), nil); err != nil {
+		t.Error(err)
+	}
+	if _, err := client.DeleteUser(t.Context(), "alice?x/..", io.Discard); err != nil {
+		t.Error(err)
+	}
+	if want := "/v1/admin/apps/my-shop/actions/cart.add_1 /v1/admin/users?id=alice%3Fx%2F.."; strings.Join(got, " ") != want {
+		t.Errorf("the server got %q", got)
+	}
+}

@@ -171,7 +171,7 @@ func TestTheTrailHoldsChangesAndDoubtsButNotRefusalsOrRepeats(t *testing.T) {
 	must.Get(r.PutApp(ctx, shop("Shop", 1), "k"))
 	must.Get(r.PutApp(ctx, shop("Shop", 1), "k"))
 	wantError(t, r.SetAlwaysAsk(ctx, "shop", "nope", true, "k"), problem.UnknownAction)
-	wantError(t, r.Record(ctx, registry.Entry{What: "refused"}, func() error { return problem.New(problem.Conflict, "no") }), problem.Conflict)
+	wantError(t, r.Record(ctx, &registry.Entry{What: "refused"}, func() error { return problem.New(problem.Conflict, "no") }), problem.Conflict)
 	lost := errors.New("timed out")
 	table.afterApply = func(store.Key) error { return lost }
 	wantError(t, r.SetOff(ctx, "shop", true, "k"), lost)

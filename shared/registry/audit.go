@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/page"
 	"github.com/tapgate-dev/tapgate/shared/problem"
 	"github.com/tapgate-dev/tapgate/shared/store"
@@ -28,14 +29,15 @@ type Entry struct {
 }
 
 // Record makes a change and records it. The entry is written first, so a crash
-// can leave an unconfirmed entry but never a change without one.
-func (r *Registry) Record(ctx context.Context, entry Entry, change func() error) error {
+// can leave an unconfirmed entry but never a change without one. The change may
+// fill in the entry's detail.
+func (r *Registry) Record(ctx context.Context, entry *Entry, change func() error) error {
 	key, err := r.openEntry(ctx, entry)
 	if err != nil {
 		return err
 	}
 	err = change()
-	r.closeEntry(ctx, key, err)
+	r.closeEntry(ctx, key, entry, err)
 	return err
 }
 
@@ -46,12 +48,12 @@ func (r *Registry) recordedEdit(ctx context.Context, entry *Entry, key store.Key
 	err := r.edit(ctx, key, func(item store.Item) (store.Change, error) {
 		edits, err := change(item)
 		if err == nil && entryKey.Sort == "" {
-			entryKey, err = r.openEntry(ctx, *entry)
+			entryKey, err = r.openEntry(ctx, entry)
 		}
 		return edits, err
 	})
 	if entryKey.Sort != "" {
-		r.closeEntry(ctx, entryKey, err)
+		r.closeEntry(ctx, entryKey, entry, err)
 	}
 	if errors.Is(err, errUnchanged) {
 		return nil
@@ -59,7 +61,7 @@ func (r *Registry) recordedEdit(ctx context.Context, entry *Entry, key store.Key
 	return err
 }
 
-func (r *Registry) openEntry(ctx context.Context, entry Entry) (store.Key, error) {
+func (r *Registry) openEntry(ctx context.Context, entry *Entry) (store.Key, error) {
 	current, err := r.readRoster(ctx)
 	if err != nil {
 		return store.Key{}, err
@@ -80,12 +82,13 @@ func (r *Registry) openEntry(ctx context.Context, entry Entry) (store.Key, error
 
 // closeEntry confirms the entry, or removes it after a refusal. If that fails
 // the entry stays unconfirmed, which is still true.
-func (r *Registry) closeEntry(ctx context.Context, key store.Key, outcome error) {
+func (r *Registry) closeEntry(ctx context.Context, key store.Key, entry *Entry, outcome error) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
 	defer cancel()
 	switch {
 	case outcome == nil:
-		_, _ = r.store.Apply(ctx, key, store.Move{If: store.Guard{document.Present()}, Set: store.Change{unconfirmed.Remove()}})
+		confirm := store.Change{document.To(string(jsonval.Of(entry))), unconfirmed.Remove()}
+		_, _ = r.store.Apply(ctx, key, store.Move{If: store.Guard{document.Present()}, Set: confirm})
 	case errors.Is(outcome, errUnchanged), problem.As(outcome) != nil && !errors.Is(outcome, problem.Unavailable):
 		_ = r.store.Delete(ctx, key, nil)
 	}

@@ -118,7 +118,7 @@ func (r *Registry) DeleteApp(ctx context.Context, id, by string) error {
 	if item == nil {
 		return noApp(id)
 	}
-	return r.Record(ctx, Entry{By: by, What: "app.delete", Subject: id}, func() error {
+	return r.Record(ctx, &Entry{By: by, What: "app.delete", Subject: id}, func() error {
 		for item != nil {
 			err := r.store.Delete(ctx, appKey(id), unchangedSince(item))
 			if err == nil {

@@ -131,6 +131,6 @@ func (t tour) administration() {
 	admin("DELETE /keys/{id}", nil, admin("POST /keys", object{"kind": "agent"}).Text("id"))
 	admin("GET /keys", nil)
 	admin("GET /audit", nil)
-	admin("DELETE /users/{id}", nil, t.id)
+	admin("DELETE /users?id={id}", nil, t.id)
 	t.visit(t.admin, "GET /console", nil)
 }

@@ -188,7 +188,7 @@ func adminRules() []rule {
 	doomed := func(prefix string) func(*scene) request {
 		return after(func(s *scene) { s.User("cy d").Post("/v1/files", world.Object{"name": "a", "size": 1}).OK() }, prefix+url.PathEscape("cy d"))
 	}
-	var all []rule
+	all := []rule{{route: "DELETE /v1/admin/users/{id}", openTo: admin, status: 400, make: doomed("/v1/admin/users/")}}
 	for _, r := range []struct {
 		route string
 		make  func(*scene) request
@@ -214,7 +214,6 @@ func adminRules() []rule {
 		}},
 		{"GET /invocations", after(func(s *scene) { resolving(s) }, "/v1/admin/invocations?state=unknown")},
 		{"POST /invocations/{id}/resolve", resolving},
-		{"DELETE /users/{id}", doomed("/v1/admin/users/")},
 		{"DELETE /users", doomed("/v1/admin/users?id=")},
 		{"PUT /webhooks/{id}", func(s *scene) request { return webhook("", s.hook)(s) }},
 		{"GET /webhooks", at("/v1/admin/webhooks", nil)},

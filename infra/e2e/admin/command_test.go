@@ -113,6 +113,7 @@ func TestEveryAdminRouteFromTheCommandLine(t *testing.T) {
 
 	shop.Answers("add", 500, "")
 	id := invoke(w, "a/b+c&d", "add").Text("id")
+	sh.ok("admin users delete a/b+c", `Nothing is stored under the id "a/b+c"`)
 	sh.ok("admin invocations unknown", id)
 	sh.ok("admin invocations resolve "+id+" failed --note checked", `"state": "failed"`)
 	sh.ok("admin invocations show "+id, "checked")

@@ -134,7 +134,23 @@ func TestDeletingAUserLeavesNothingOfThemAndAllOfOthers(t *testing.T) {
 		shop.WantCalls("pay", 0)
 		w.Admin.Get("/v1/admin/audit").Want("entries/0/subject", string(store.OwnerOf(leaver)))
 
-		w.Admin.Delete("/v1/admin/users/" + other).OK()
-		w.Admin.Delete("/v1/admin/users/"+other).Want("deleted", "0")
+		w.Admin.Delete("/v1/admin/users?id=" + other).OK()
+		w.Admin.Delete("/v1/admin/users?id="+other).Want("deleted", "0")
+		w.Admin.Get("/v1/admin/audit").Mentions("entries/0/detail", "nothing was stored").Want("entries/1/detail", "")
+	})
+}
+
+func TestARequestThatMayBeAboutAnotherUserDeletesNobody(t *testing.T) {
+	world.Each(t, func(_ *testing.T, w *world.World) {
+		newShop(w)
+		id := invoke(w, "alice", "add").Text("id")
+		// The first is what API Gateway makes of /users/alice%3Fx.
+		for _, rest := range []string{"/alice", "/bob?id=alice", "?id=alice&x", "?id=alice&", "?id=alice&id=bob", "?id=alice;x", "?id=%zz&id=alice"} {
+			w.Admin.Delete("/v1/admin/users"+rest).Refused(400, "invalid_request")
+		}
+		for _, other := range []string{"alice?x", "alice ", "alic%65", "alice&x", "alice#"} {
+			w.Admin.Delete("/v1/admin/users?id="+url.QueryEscape(other)).Want("deleted", "0")
+		}
+		w.Agent.Get("/v1/invocations/" + id).OK()
 	})
 }

@@ -201,7 +201,7 @@ func (s stage) forgetUser() {
 	s.call(s.user, "DELETE /v1/consents/"+s.call(s.user, "GET /v1/consents", nil).text("consents.0.id"), nil)
 	s.call(s.user, "DELETE /v1/accounts/vault/main", nil)
 	saved := s.call(s.user, "GET /v1/files?in=library", nil).text("files.0.url")
-	s.call(s.admin, "DELETE /v1/admin/users/"+samples.User, nil)
+	s.call(s.admin, "DELETE /v1/admin/users?id="+samples.User, nil)
 	s.call(s.user, "GET /v1/invocations", nil).want("invocations", "[]")
 	if s.downloads(saved) {
 		s.t.Error("the saved file is still there")

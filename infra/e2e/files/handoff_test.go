@@ -160,7 +160,7 @@ func TestOnlyItsUserSavesAFileAndItThenStays(t *testing.T) {
 		ana.Get("/v1/files/"+lapsing).Refused(404, "not_found")
 		add(w, "another project", kept).WantEach("blocks", "type", "consent_card")
 
-		w.Admin.Delete("/v1/admin/users/ana").OK()
+		w.Admin.Delete("/v1/admin/users?id=ana").OK()
 		ana.Get("/v1/files").Want("files", "[]")
 		if status := w.As("").Get(strings.TrimPrefix(first.Text("files/0/url"), w.URL)).Status; status != http.StatusNotFound {
 			w.T.Errorf("a deleted user's file answers %d", status)

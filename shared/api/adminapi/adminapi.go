@@ -47,8 +47,8 @@ func Routes(s *service.Service) []api.Route {
 
 		h.route("GET /invocations", h.listUnknown),
 		h.route("POST /invocations/{id}/resolve", h.resolve),
-		h.route("DELETE /users/{id}", h.deleteUser),
 		h.route("DELETE /users", h.deleteUser),
+		h.route("DELETE /users/{id}", refuseUserInPath),
 		h.route("GET /audit", h.listAudit),
 	}
 }

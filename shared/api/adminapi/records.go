@@ -1,8 +1,9 @@
 package adminapi
 
 import (
-	"cmp"
 	"context"
+	"net/url"
+	"strings"
 	"time"
 
 	"github.com/tapgate-dev/tapgate/shared/api"
@@ -38,7 +39,7 @@ func (h handlers) resolve(r *api.Request) (any, error) {
 	}
 	var settled *gate.Invocation
 	entry := registry.Entry{By: r.Caller.KeyID, What: "invocation.resolve", Subject: string(id), Detail: string(resolution.State)}
-	err := h.Registry.Record(r.Context(), entry, func() (err error) {
+	err := h.Registry.Record(r.Context(), &entry, func() (err error) {
 		settled, err = h.Gate.Resolve(r.Context(), gateapi.Viewer(r), string(id), resolution)
 		return err
 	})
@@ -48,19 +49,30 @@ func (h handlers) resolve(r *api.Request) (any, error) {
 // eraseFor leaves time to answer before the gateway cuts the request.
 const eraseFor = 20 * time.Second
 
-// deleteUser also takes the id from the query, since a path cannot carry every
-// id through a gateway. It succeeds only once nothing is left, so a caller that
-// looks at no more than the status cannot stop half way.
+// refuseUserInPath answers a request that cannot be made safe. API Gateway decodes
+// a path twice and cuts it at a "?", so the user "alice?x" arrives as "alice". The
+// answer is not 404, which a caller might take to mean that the user is gone.
+func refuseUserInPath(*api.Request) (any, error) {
+	return nil, invalid("nothing was deleted: a path cannot carry every user's id, so send DELETE /v1/admin/users?id=")
+}
+
+// deleteUser succeeds only once nothing is left, so a caller that looks at no
+// more than the status cannot stop half way.
 func (h handlers) deleteUser(r *api.Request) (any, error) {
-	user := cmp.Or(r.PathValue("id"), r.URL.Query().Get("id"))
-	if user == "" {
-		return nil, invalid("name the user, as /v1/admin/users/{id} or /v1/admin/users?id=")
+	query, err := url.ParseQuery(r.URL.RawQuery)
+	user := query.Get("id")
+	// Anything after the id may be the rest of one that was not escaped.
+	if err != nil || user == "" || strings.Contains(r.URL.RawQuery, "&") {
+		return nil, invalid("name the user, and nothing else, as /v1/admin/users?id= with the id percent-encoded")
 	}
 	owner, deleted := store.OwnerOf(user), 0
 	ctx, cancel := context.WithTimeout(r.Context(), eraseFor)
 	defer cancel()
-	err := h.Registry.Record(ctx, registry.Entry{By: r.Caller.KeyID, What: "user.delete", Subject: string(owner)}, func() (err error) {
-		deleted, err = erase.User(ctx, h.Store, h.Blobs, owner)
+	entry := registry.Entry{By: r.Caller.KeyID, What: "user.delete", Subject: string(owner)}
+	err = h.Registry.Record(ctx, &entry, func() (err error) {
+		if deleted, err = erase.User(ctx, h.Store, h.Blobs, owner); deleted == 0 {
+			entry.Detail = "nothing was stored under this id"
+		}
 		return err
 	})
 	if err != nil && ctx.Err() != nil {

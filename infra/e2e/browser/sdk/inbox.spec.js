@@ -111,7 +111,7 @@ test("a card whose record is deleted leaves the inbox", async ({ shop, server, u
   await shop.propose("send");
   const page = await open(INBOX, { options: { WebSocket: null, pollMs: 200 } });
   await expect(page.getByText("Waiting: 1")).toBeVisible();
-  await server.admin("DELETE", `/v1/admin/users/${user}`);
+  await server.admin("DELETE", `/v1/admin/users?id=${user}`);
   await expect(page.getByText("Nothing is waiting for you.")).toBeVisible();
   await expect(page.getByRole("listitem")).toHaveCount(0);
 });
