@@ -591,6 +591,7 @@ paths:
       description: Safety settings, console actions, secrets and the signing secret are kept.
       parameters:
         - $ref: "#/components/parameters/OnlyIfNew"
+        - $ref: "#/components/parameters/IfMatch"
       requestBody:
         required: true
         content:
@@ -606,6 +607,7 @@ paths:
       tags: [Administration]
       summary: Delete an app with its settings and secrets
       security: [{admin: []}]
+      parameters: [{$ref: "#/components/parameters/IfMatch"}]
       responses:
         "204": {description: Done.}
         default: {$ref: "#/components/responses/Problem"}
@@ -671,7 +673,7 @@ paths:
       tags: [Administration]
       summary: Create or replace a console action
       security: [{admin: []}]
-      parameters: [{$ref: "#/components/parameters/OnlyIfNew"}]
+      parameters: [{$ref: "#/components/parameters/OnlyIfNew"}, {$ref: "#/components/parameters/IfMatch"}]
       requestBody:
         required: true
         content:
@@ -689,6 +691,7 @@ paths:
       tags: [Administration]
       summary: Delete a console action that no other names
       security: [{admin: []}]
+      parameters: [{$ref: "#/components/parameters/IfMatch"}]
       responses:
         "204": {description: Done.}
         default: {$ref: "#/components/responses/Problem"}
@@ -804,6 +807,7 @@ paths:
       tags: [Administration]
       summary: Set an app secret
       security: [{admin: []}]
+      parameters: [{$ref: "#/components/parameters/OnlyIfNew"}, {$ref: "#/components/parameters/IfMatch"}]
       requestBody:
         required: true
         content:
@@ -847,11 +851,20 @@ paths:
                     items:
                       type: object
                       additionalProperties: false
-                      required: [id, url]
+                      required: [id, url, revision]
                       properties:
                         id: {type: string}
                         url: {type: string}
+                        revision: {$ref: "#/components/schemas/Revision"}
                         overlap_until: {$ref: "#/components/schemas/OverlapUntil"}
+                        failing:
+                          type: object
+                          description: Present from a failed delivery until one succeeds, or the webhook is moved.
+                          additionalProperties: false
+                          required: [since, reason]
+                          properties:
+                            since: {$ref: "#/components/schemas/Time"}
+                            reason: {type: string}
         default: {$ref: "#/components/responses/Problem"}
 
   /v1/admin/webhooks/{id}:
@@ -862,7 +875,7 @@ paths:
       tags: [Administration]
       summary: Add or move a webhook, and get its secret
       security: [{admin: []}]
-      parameters: [{$ref: "#/components/parameters/OnlyIfNew"}]
+      parameters: [{$ref: "#/components/parameters/OnlyIfNew"}, {$ref: "#/components/parameters/IfMatch"}]
       requestBody:
         required: true
         content:
@@ -881,6 +894,7 @@ paths:
       tags: [Administration]
       summary: Delete a webhook
       security: [{admin: []}]
+      parameters: [{$ref: "#/components/parameters/IfMatch"}]
       responses:
         "204": {description: Done.}
         default: {$ref: "#/components/responses/Problem"}
@@ -1071,6 +1085,13 @@ components:
     AppID: {name: app, in: path, required: true, schema: {type: string}}
     ActionID: {name: action, in: path, required: true, schema: {type: string}}
     OnlyIfNew: {name: If-None-Match, in: header, description: Answers 409 rather than replace what is there., schema: {type: string, enum: ["*"]}}
+    IfMatch:
+      name: If-Match
+      in: header
+      description: >-
+        The `revision` that you read, in double quotes. Answers 409 if that has changed or gone since, and `*` only if it has gone.
+        For a secret, and for an action with `If-None-Match`, it is the app's revision. Without it a write is unconditional.
+      schema: {type: string}
     App: {name: app, in: query, schema: {type: string}}
     Conversation: {name: conversation, in: query, schema: {type: string}}
     Limit: {name: limit, in: query, description: More than 100 is taken as 100., schema: {type: integer, minimum: 1, default: 50}}
@@ -1603,15 +1624,17 @@ components:
     AdminApp:
       type: object
       additionalProperties: false
-      required: [id, name, "off", action_count, secrets, missing_secrets]
+      required: [id, name, revision, "off", action_count, secrets, missing_secrets, undo_failed]
       properties:
         id: {type: string}
         name: {type: string}
+        revision: {$ref: "#/components/schemas/Revision"}
         icon: {type: string}
         "off": {type: boolean}
         action_count: {type: integer}
         secrets: {$ref: "#/components/schemas/SecretNames"}
         missing_secrets: {$ref: "#/components/schemas/MissingSecrets"}
+        undo_failed: {type: array, items: {type: string}, description: The ids of the actions that have `undo_failed`.}
         overlap_until: {$ref: "#/components/schemas/OverlapUntil"}
         manifest: {type: object, description: "As applied, less its defaults. Only when one app is read."}
         secret: {type: string, pattern: ^whsec_, description: The signing secret. Only in the reply to a PUT.}
@@ -1619,7 +1642,7 @@ components:
     AdminAction:
       type: object
       additionalProperties: false
-      required: [id, name, risk, source, confirm, safety, definition]
+      required: [id, name, revision, risk, source, confirm, safety, undo_failed, definition]
       properties:
         id: {type: string}
         name: {type: string}
@@ -1627,6 +1650,10 @@ components:
         source: {type: string, enum: [manifest, console]}
         confirm: {$ref: "#/components/schemas/AlwaysAsk"}
         safety: {$ref: "#/components/schemas/Safety"}
+        revision: {$ref: "#/components/schemas/Revision"}
+        undo_failed:
+          type: boolean
+          description: Under this manifest, a result did not give the inverse its arguments. The action asks each user to whom that happened.
         definition: {type: object, description: The action as a manifest writes it.}
 
     ConsoleAction:
@@ -1636,7 +1663,11 @@ components:
       properties:
         id: {type: string}
         http: {type: object}
-        inverse: {type: object, description: Another console action to store in the same write.}
+        inverse:
+          type: object
+          description: >-
+            Another console action to store in the same write. It may change a stored action only if that is this action's inverse and
+            no other's. With `If-Match` or `If-None-Match` its id must be free. Otherwise the reply is 409.
 
     Safety:
       type: object
@@ -1657,7 +1688,7 @@ components:
         by_name: {type: string}
         what: {type: string, example: safety.always}
         subject: {type: string}
-        detail: {type: string}
+        detail: {type: string, description: "Such as the actions that changed, a key's kind and holder, or a webhook's address without its secrets."}
         unconfirmed: {type: boolean, description: "The change was begun, and may not have been made."}
 
     OffSetting:
@@ -1674,6 +1705,7 @@ components:
       properties:
         confirm: {$ref: "#/components/schemas/AlwaysAsk"}
     AlwaysAsk: {type: string, nullable: true, enum: [always, null]}
+    Revision: {type: string, description: "What to send as `If-Match`. An app's covers its manifest, an action's its definition, and a webhook's its address."}
     SecretNames: {type: array, items: {type: string}}
     MissingSecrets: {type: array, items: {type: string}, description: "Read by the manifest or a console action, and not set."}
     OverlapUntil: {type: string, format: date-time, description: When the earlier signing secrets end.}

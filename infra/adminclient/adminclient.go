@@ -27,6 +27,7 @@ const timeout = 40 * time.Second
 // Client sends requests to one deployment.
 type Client struct {
 	url, key string
+	revision string
 	// Local means that the deployment is on this machine.
 	Local bool
 }
@@ -42,7 +43,15 @@ func New(address, key string) (*Client, error) {
 	if parsed.Scheme == "http" && !local {
 		return nil, fmt.Errorf("%s is plain HTTP, which would expose the admin key: use https", address)
 	}
-	return &Client{strings.TrimRight(address, "/"), strings.TrimSpace(key), local}, nil
+	return &Client{url: strings.TrimRight(address, "/"), key: strings.TrimSpace(key), Local: local}, nil
+}
+
+// IfMatch returns a client whose writes are refused unless what they change still
+// has this revision. With "" they are unconditional.
+func (c *Client) IfMatch(revision string) *Client {
+	conditional := *c
+	conditional.revision = revision
+	return &conditional
 }
 
 // Path fills each %s of a route so that the value stays one segment, or one
@@ -80,6 +89,9 @@ func (c *Client) Do(ctx context.Context, method, route string, body jsonval.Valu
 	}
 	request.Header.Set("Authorization", "Bearer "+c.key)
 	request.Header.Set("Content-Type", "application/json")
+	if c.revision != "" {
+		request.Header.Set("If-Match", `"`+c.revision+`"`)
+	}
 	client := http.Client{Timeout: timeout, CheckRedirect: call.RefuseRedirect}
 	reply, err := client.Do(request)
 	if err != nil {

@@ -84,6 +84,15 @@ type session struct {
 	out    io.Writer
 }
 
+type revisionFlag struct {
+	Revision string `help:"Its revision when you read it. If it has changed or gone since, nothing is done."`
+}
+
+// guard returns a session whose writes carry the revision.
+func (f revisionFlag) guard(s *session) *session {
+	return &session{s.ctx, s.client.IfMatch(f.Revision), s.out}
+}
+
 // send calls a route, written as "PUT admin/apps/%s", with each %s filled by an id.
 func (s *session) send(route string, body any, ids ...string) error {
 	var text jsonval.Value

@@ -31,7 +31,10 @@ type (
 	showAppCmd   struct{ appArg }
 	appOffCmd    struct{ appArg }
 	appOnCmd     struct{ appArg }
-	deleteAppCmd struct{ appArg }
+	deleteAppCmd struct {
+		appArg
+		revisionFlag
+	}
 	rotateAppCmd struct {
 		appArg
 		overlapFlag
@@ -54,7 +57,9 @@ func (c *rotateAppCmd) Run(s *session) error {
 	return s.send("POST admin/apps/%s/rotate", c.body(), c.App)
 }
 
-func (c *deleteAppCmd) Run(s *session) error { return s.send("DELETE admin/apps/%s", nil, c.App) }
+func (c *deleteAppCmd) Run(s *session) error {
+	return c.guard(s).send("DELETE admin/apps/%s", nil, c.App)
+}
 
 type actionArgs struct {
 	appArg
@@ -70,13 +75,17 @@ type actionsCmd struct {
 
 type (
 	listActionsCmd  struct{ appArg }
-	deleteActionCmd struct{ actionArgs }
-	safetyCmd       struct {
+	deleteActionCmd struct {
+		actionArgs
+		revisionFlag
+	}
+	safetyCmd struct {
 		actionArgs
 		Confirm string `arg:"" enum:"always,default" help:"always or default."`
 	}
 	putActionCmd struct {
 		appArg
+		revisionFlag
 		File *os.File `arg:"" help:"The action as JSON, with its id; - for standard input."`
 	}
 )
@@ -106,11 +115,11 @@ func (c *putActionCmd) Run(s *session) error {
 	if id == "" {
 		return fmt.Errorf("%s: the action has no id", c.File.Name())
 	}
-	return s.send("PUT admin/apps/%s/actions/%s", action, c.App, id)
+	return c.guard(s).send("PUT admin/apps/%s/actions/%s", action, c.App, id)
 }
 
 func (c *deleteActionCmd) Run(s *session) error {
-	return s.send("DELETE admin/apps/%s/actions/%s", nil, c.App, c.Action)
+	return c.guard(s).send("DELETE admin/apps/%s/actions/%s", nil, c.App, c.Action)
 }
 
 type secretArgs struct {

@@ -21,9 +21,13 @@ type webhooksCmd struct {
 
 type (
 	listWebhooksCmd  struct{}
-	deleteWebhookCmd struct{ webhookArg }
-	putWebhookCmd    struct {
+	deleteWebhookCmd struct {
 		webhookArg
+		revisionFlag
+	}
+	putWebhookCmd struct {
+		webhookArg
+		revisionFlag
 		Receiver string `arg:"" help:"The URL that events go to."`
 	}
 	rotateWebhookCmd struct {
@@ -35,7 +39,7 @@ type (
 func (*listWebhooksCmd) Run(s *session) error { return s.send("GET admin/webhooks", nil) }
 
 func (c *putWebhookCmd) Run(s *session) error {
-	return s.send("PUT admin/webhooks/%s", fields{"url": c.Receiver}, c.ID)
+	return c.guard(s).send("PUT admin/webhooks/%s", fields{"url": c.Receiver}, c.ID)
 }
 
 func (c *rotateWebhookCmd) Run(s *session) error {
@@ -43,7 +47,7 @@ func (c *rotateWebhookCmd) Run(s *session) error {
 }
 
 func (c *deleteWebhookCmd) Run(s *session) error {
-	return s.send("DELETE admin/webhooks/%s", nil, c.ID)
+	return c.guard(s).send("DELETE admin/webhooks/%s", nil, c.ID)
 }
 
 type keysCmd struct {

@@ -35,7 +35,7 @@ func withActions(app *manifest.App, actions []*manifest.Action) *manifest.App {
 
 // Draft returns the app's parts.
 func (a *App) Draft() *Draft {
-	draft := &Draft{}
+	draft := &Draft{settings: settings{Instance: a.Instance()}}
 	var applied []*manifest.Action
 	for _, action := range a.Actions {
 		if a.FromConsole(action.ID) {

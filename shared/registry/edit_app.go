@@ -98,6 +98,18 @@ func (r *Registry) putLargeManifest(ctx context.Context, text string) (token str
 	return token, err
 }
 
+// checkApp holds the app on the item, which may be nil, to the writer's revision.
+func (r *Registry) checkApp(ctx context.Context, id string, item store.Item, expect Precondition) error {
+	if expect.Revision == "" {
+		return nil
+	}
+	draft, err := r.draftOf(ctx, id, item)
+	if err != nil {
+		return err
+	}
+	return expect.CheckRevision(id, draft.Revision())
+}
+
 // dropLargeManifest is housekeeping: if it fails, an item that nothing names stays.
 func (r *Registry) dropLargeManifest(ctx context.Context, token string) {
 	if token != "" {
@@ -106,7 +118,7 @@ func (r *Registry) dropLargeManifest(ctx context.Context, token string) {
 }
 
 // DeleteApp removes an app with its settings and secrets.
-func (r *Registry) DeleteApp(ctx context.Context, id, by string) error {
+func (r *Registry) DeleteApp(ctx context.Context, id, by string, expect ...Precondition) error {
 	defer r.DropCache()
 	if !manifest.IsName(id) {
 		return noApp(id)
@@ -120,6 +132,9 @@ func (r *Registry) DeleteApp(ctx context.Context, id, by string) error {
 	}
 	return r.Record(ctx, &Entry{By: by, What: "app.delete", Subject: id}, func() error {
 		for item != nil {
+			if err := r.checkApp(ctx, id, item, optional(expect)); err != nil {
+				return err
+			}
 			err := r.store.Delete(ctx, appKey(id), unchangedSince(item))
 			if err == nil {
 				r.dropLargeManifest(ctx, manifestItem.Of(item))

@@ -35,6 +35,7 @@ func TestFormatOneStillOpensAndALaterOneIsLeftAlone(t *testing.T) {
 	secrets := must.Get(r.Secrets(ctx, app))
 	for what, holds := range map[string]bool{
 		"settings":       app.Off && app.AlwaysAsks("add") && app.FromConsole("add") && app.Action("add") != nil,
+		"revisions":      app.Draft().Revision() != "" && app.Draft().ActionRevision(app.Action("add")) != "",
 		"app secrets":    must.Get(secrets.SigningSecrets())[0] == "whsec_app" && must.Get(secrets.Secret("TOKEN")) == "hunter2",
 		"keys":           must.Get(r.FindKey(ctx, "tg_agent_k")) == "key_1" && must.Get(r.FirstKeyRevoked(ctx, "tg_admin_k")),
 		"webhook secret": must.Get(r.WebhookSecrets(ctx, "host"))[0] == "whsec_hook",

@@ -109,7 +109,7 @@ func (r *Registry) CreateKey(ctx context.Context, kind, name, by string) (id, ke
 		return "", "", problem.New(problem.InvalidRequest, "a key's name is at most %d characters", maxKeyNameRunes)
 	}
 	id, key = "key_"+strings.ToLower(rand.Text()[:12]), KeyPrefix(kind)+rand.Text()+rand.Text()
-	entry := Entry{By: by, What: "key.create", Subject: id, Detail: strings.TrimSuffix(kind+": "+name, ": ")}
+	entry := Entry{By: by, What: "key.create", Subject: id, Detail: describeKey(kind, name)}
 	return id, key, r.recordedEdit(ctx, &entry, rosterKey(), onRoster(func(current *roster) error {
 		if len(current.Keys) >= maxKeys {
 			return problem.New(problem.Conflict, "there are already %d keys: revoke one first", maxKeys)
@@ -119,14 +119,24 @@ func (r *Registry) CreateKey(ctx context.Context, kind, name, by string) (id, ke
 	}))
 }
 
+// describeKey names a key's holder in the audit trail, which outlives the key.
+func describeKey(kind, name string) string {
+	if name == "" {
+		return kind
+	}
+	return kind + ": " + name
+}
+
 // RevokeKey ends a key, unless it is the last admin key.
 func (r *Registry) RevokeKey(ctx context.Context, id, firstKey, by string) error {
-	return r.recordedEdit(ctx, &Entry{By: by, What: "key.revoke", Subject: id}, rosterKey(), onRoster(func(current *roster) error {
+	entry := Entry{By: by, What: "key.revoke", Subject: id}
+	return r.recordedEdit(ctx, &entry, rosterKey(), onRoster(func(current *roster) error {
 		keys := current.keys(firstKey)
 		i := slices.IndexFunc(keys, func(key Key) bool { return key.ID == id })
 		if i < 0 {
 			return problem.New(problem.NotFound, "there is no key %.64q", id)
 		}
+		entry.Detail = describeKey(keys[i].Kind, keys[i].Name)
 		otherAdmin := slices.ContainsFunc(keys, func(key Key) bool { return key.Kind == AdminKey && key.ID != id })
 		if keys[i].Kind == AdminKey && !otherAdmin {
 			return problem.New(problem.Conflict, "%s is the last admin key: create another first", id)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tapgate-dev/tapgate/shared/must"
 	"github.com/tapgate-dev/tapgate/shared/problem"
+	"github.com/tapgate-dev/tapgate/shared/registry"
 	"github.com/tapgate-dev/tapgate/shared/store"
 )
 
@@ -65,5 +66,42 @@ func TestMarksAreBoundedAndLapse(t *testing.T) {
 	table.advance(time.Hour)
 	if must.Get(r.Crowded(ctx, owner(200))) {
 		t.Error("the mark outlived its hour")
+	}
+}
+
+func TestAReceiverCausesFewWritesHoweverItFails(t *testing.T) {
+	ctx, table := t.Context(), newTable(t)
+	r, start := table.process(), time.Unix(1_800_000_000, 0)
+	must.Get(r.PutWebhook(ctx, "host", "https://host.example", "k"))
+	host := func() registry.Webhook { return must.Get(r.Webhooks(ctx))[0] }
+	// deliver notes a delivery each second, and counts those that changed the table.
+	deliver := func(from, seconds int, reasons ...string) (writes int) {
+		for i := from; i < from+seconds; i++ {
+			before := table.dump("registry")
+			check(t, r.NoteDelivery(ctx, host(), reasons[i%len(reasons)], start.Add(time.Duration(i)*time.Second)))
+			if !slices.Equal(before, table.dump("registry")) {
+				writes++
+			}
+		}
+		return writes
+	}
+	host()
+	table.wantGets(0, func() { deliver(0, 10, "") })
+	if writes := deliver(10, 110, "502"); writes != 1 {
+		t.Errorf("a steady failure took %d writes", writes)
+	}
+	if writes := deliver(120, 60, "503", "504"); writes != 1 || host().Failure.SinceMS != start.UnixMilli()+10_000 {
+		t.Errorf("changing reasons took %d writes, and left %+v", writes, host().Failure)
+	}
+	if writes := deliver(180, 120, "502", ""); writes > 4 || host().Failure.Reason != "" {
+		t.Errorf("going up and down for two minutes took %d writes, and left %+v", writes, host().Failure)
+	}
+
+	deliver(400, 1, "502")
+	old := host()
+	must.Get(r.PutWebhook(ctx, "host", "https://new.example", "k"))
+	check(t, r.NoteDelivery(ctx, old, "503", start.Add(time.Hour)))
+	if failure := host().Failure; failure.Reason != "" {
+		t.Errorf("the new address took on the old one's failure: %+v", failure)
 	}
 }

@@ -12,13 +12,16 @@ import (
 // maxSecretBytes is the longest that an app secret may be.
 const maxSecretBytes = 8 << 10
 
-func (r *Registry) editSettings(ctx context.Context, id string, entry Entry, change func(*settings) error) error {
+func (r *Registry) editSettings(ctx context.Context, id string, entry Entry, change func(*settings) error, expect ...Precondition) error {
 	if !manifest.IsName(id) {
 		return noApp(id)
 	}
 	return r.recordedEdit(ctx, &entry, appKey(id), func(item store.Item) (store.Change, error) {
 		if item == nil {
 			return nil, noApp(id)
+		}
+		if err := r.checkApp(ctx, id, item, optional(expect)); err != nil {
+			return nil, err
 		}
 		s := settings{AlwaysAsk: map[string]bool{}, Secrets: map[string]string{}}
 		if err := decodeDocument(item, &s); err != nil {
@@ -65,8 +68,9 @@ func (r *Registry) SetAlwaysAsk(ctx context.Context, id, action string, always b
 	})
 }
 
-// SetSecret stores what {{secret.NAME}} reads. Only a call to the app opens it.
-func (r *Registry) SetSecret(ctx context.Context, id, name, value, by string) error {
+// SetSecret stores what {{secret.NAME}} reads. Only a call to the app opens it. A
+// revision in the precondition is the app's, since that decides where the secret goes.
+func (r *Registry) SetSecret(ctx context.Context, id, name, value, by string, expect ...Precondition) error {
 	if !manifest.IsName(name) {
 		return problem.New(problem.InvalidRequest, "a secret's name is %s", nameRule)
 	}
@@ -78,9 +82,12 @@ func (r *Registry) SetSecret(ctx context.Context, id, name, value, by string) er
 		return err
 	}
 	return r.editSettings(ctx, id, Entry{By: by, What: "secret.set", Subject: id + "/" + name}, func(s *settings) error {
+		if err := optional(expect).CheckNew("a secret", name, s.Secrets[name] != ""); err != nil {
+			return err
+		}
 		s.Secrets[name] = sealed
 		return nil
-	})
+	}, expect...)
 }
 
 // DeleteSecret removes an app secret.

@@ -89,7 +89,11 @@ func TestEveryAdminRouteFromTheCommandLine(t *testing.T) {
 	sh.ok("admin actions safety notes add always")
 	sh.ok("admin actions list notes", `"confirm": "always"`)
 	sh.ok("admin actions safety notes add default", "null")
-	sh.ok("admin actions delete notes add")
+	sh.fails("admin actions delete notes add --revision rev_old", "has changed since you read it")
+	sh.fails("admin actions delete notes? add", `"notes?" cannot be an id`)
+	sh.ok("admin actions delete notes add --revision " + w.Admin.Get("/v1/admin/apps/notes/actions").Text("actions/1/revision"))
+	sh.piping(string(jsonval.Of(action))).fails("admin actions put notes - --revision rev_old", "has been deleted")
+	sh.fails("admin apps delete notes --revision rev_old", "has changed")
 	sh.ok("admin secrets list notes", "TOKEN")
 	sh.ok("admin secrets delete notes TOKEN")
 	sh.ok("admin apps off notes")
@@ -102,6 +106,8 @@ func TestEveryAdminRouteFromTheCommandLine(t *testing.T) {
 
 	sh.ok("admin webhooks put host "+api, "whsec_")
 	sh.ok("admin webhooks rotate host --overlap 0", "whsec_")
+	sh.fails("admin webhooks put host "+api+"/moved --revision rev_old", "has changed")
+	sh.fails("admin webhooks delete host --revision rev_old", "has changed")
 	sh.ok("admin webhooks", api)
 	sh.ok("admin webhooks delete host")
 

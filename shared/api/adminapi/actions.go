@@ -13,20 +13,22 @@ import (
 type actionView struct {
 	ID         string        `json:"id"`
 	Name       string        `json:"name"`
+	Revision   string        `json:"revision"`
 	Risk       manifest.Risk `json:"risk"`
 	Source     string        `json:"source"`
 	Confirm    *string       `json:"confirm"` // the console's setting
 	Safety     safety        `json:"safety"`
+	UndoFailed bool          `json:"undo_failed"`
 	Definition jsonval.Value `json:"definition"`
 }
 
 func viewActions(app *registry.App) []actionView {
-	views := make([]actionView, len(app.Actions))
+	views, draft := make([]actionView, len(app.Actions)), app.Draft()
 	for i, definition := range definitionsOf(app.App) {
 		action := app.Actions[i]
 		views[i] = actionView{
 			ID: action.ID, Name: action.Name, Risk: action.Risk, Source: "manifest", Definition: definition,
-			Safety: explainSafety(app.App, action, app.AlwaysAsks(action.ID)),
+			Revision: draft.ActionRevision(action), Safety: explainSafety(app, app.App, action), UndoFailed: app.UndoHasFailed(action.ID),
 		}
 		if app.FromConsole(action.ID) {
 			views[i].Source = "console"
@@ -47,11 +49,19 @@ func (h handlers) listActions(r *api.Request) (any, error) {
 }
 
 func (h handlers) editConsole(r *api.Request, what string, change func(*registry.Draft) error) error {
-	app := r.PathValue("app")
-	entry := registry.Entry{By: r.Caller.KeyID, What: what, Subject: app + "/" + r.PathValue("action")}
+	app, action := r.PathValue("app"), r.PathValue("action")
+	entry := registry.Entry{By: r.Caller.KeyID, What: what, Subject: app + "/" + action}
 	_, err := h.Registry.EditManifest(r.Context(), app, entry, func(draft *registry.Draft) error {
 		if draft.Manifest == nil {
 			return nil // the registry refuses it
+		}
+		// A new action has no revision yet, so it rests on its app's.
+		expect, id, revision := precondition(r), app, draft.Revision()
+		if !expect.New {
+			id, revision = action, draft.ActionRevision(draft.Merged().Action(action))
+		}
+		if err := expect.CheckRevision(id, revision); err != nil {
+			return err
 		}
 		return change(draft)
 	})
@@ -69,9 +79,12 @@ func (h handlers) putAction(r *api.Request) (any, error) {
 		return nil, err
 	}
 	err = h.editConsole(r, "action.put", func(draft *registry.Draft) error {
-		for _, definition := range definitions {
-			if onlyIfNew(r) && draft.Merged().Action(definition.id) != nil {
-				return taken("an action", definition.id)
+		expect := precondition(r)
+		for i, definition := range definitions {
+			// The action's revision says nothing of its inverse, which must then be new.
+			expect.New = expect.New || i > 0 && expect.Revision != ""
+			if err := expect.CheckNew("an action", definition.id, draft.Merged().Action(definition.id) != nil); err != nil {
+				return err
 			}
 		}
 		return h.define(draft, definitions)

@@ -2,6 +2,7 @@
 package adminapi
 
 import (
+	"cmp"
 	"strings"
 	"time"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/tapgate-dev/tapgate/shared/auth"
 	"github.com/tapgate-dev/tapgate/shared/manifest"
 	"github.com/tapgate-dev/tapgate/shared/problem"
+	"github.com/tapgate-dev/tapgate/shared/registry"
 	"github.com/tapgate-dev/tapgate/shared/service"
 	"github.com/tapgate-dev/tapgate/shared/stamp"
 )
@@ -83,9 +85,13 @@ func invalid(format string, args ...any) error {
 	return problem.New(problem.InvalidRequest, format, args...)
 }
 
-// onlyIfNew reports whether a PUT must not replace what is there.
-func onlyIfNew(r *api.Request) bool { return r.Header.Get("If-None-Match") == "*" }
-
-func taken(what, id string) error {
-	return problem.New(problem.Conflict, "there is already %s with the id %s", what, id)
+// precondition reads If-None-Match and If-Match. With neither, a write replaces
+// whatever is there, as tapgate apply means to.
+func precondition(r *api.Request) registry.Precondition {
+	expect := registry.Precondition{New: r.Header.Get("If-None-Match") == "*"}
+	if values := r.Header.Values("If-Match"); values != nil {
+		// An empty revision must match nothing, and not pass for none.
+		expect.Revision = cmp.Or(strings.Trim(strings.Join(values, ","), `"`), `""`)
+	}
+	return expect
 }

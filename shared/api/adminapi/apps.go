@@ -1,6 +1,7 @@
 package adminapi
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -16,11 +17,13 @@ import (
 type appView struct {
 	ID             string   `json:"id"`
 	Name           string   `json:"name"`
+	Revision       string   `json:"revision"`
 	Icon           string   `json:"icon,omitempty"`
 	Off            bool     `json:"off"`
 	ActionCount    int      `json:"action_count"`
 	Secrets        []string `json:"secrets"`
 	MissingSecrets []string `json:"missing_secrets"`
+	UndoFailed     []string `json:"undo_failed"` // the actions for which registry.App.UndoHasFailed
 	OverlapUntil   string   `json:"overlap_until,omitempty"`
 
 	Manifest jsonval.Value `json:"manifest,omitzero"` // as applied, and only when one app is asked for
@@ -28,10 +31,16 @@ type appView struct {
 }
 
 func (h handlers) viewApp(app *registry.App) appView {
-	return appView{
-		ID: app.ID, Name: app.Name, Icon: app.Icon, Off: app.Off, ActionCount: len(app.Actions),
+	view := appView{
+		ID: app.ID, Name: app.Name, Revision: app.Draft().Revision(), Icon: app.Icon, Off: app.Off, ActionCount: len(app.Actions),
 		Secrets: app.SecretNames(), MissingSecrets: missingSecrets(app), OverlapUntil: optionalTime(h.Registry.OverlapUntil(app)),
 	}
+	for _, action := range app.Actions {
+		if app.UndoHasFailed(action.ID) {
+			view.UndoFailed = append(view.UndoFailed, action.ID)
+		}
+	}
+	return view
 }
 
 // missingSecrets are read by the manifest and not set, so calls will fail.
@@ -89,8 +98,9 @@ func (h handlers) putApp(r *api.Request) (any, error) {
 	}
 	entry := registry.Entry{By: r.Caller.KeyID, What: "app.put", Subject: applied.ID}
 	secret, err := h.Registry.EditManifest(r.Context(), applied.ID, entry, func(draft *registry.Draft) error {
-		if draft.Manifest != nil && onlyIfNew(r) {
-			return taken("an app", applied.ID)
+		expect := precondition(r)
+		if err := cmp.Or(expect.CheckNew("an app", applied.ID, draft.Manifest != nil), expect.CheckRevision(applied.ID, draft.Revision())); err != nil {
+			return err
 		}
 		draft.Manifest = applied
 		return h.checkConsole(draft)
@@ -108,7 +118,7 @@ func (h handlers) putApp(r *api.Request) (any, error) {
 }
 
 func (h handlers) deleteApp(r *api.Request) (any, error) {
-	return nil, h.Registry.DeleteApp(r.Context(), r.PathValue("app"), r.Caller.KeyID)
+	return nil, h.Registry.DeleteApp(r.Context(), r.PathValue("app"), r.Caller.KeyID, precondition(r))
 }
 
 func (h handlers) setOff(r *api.Request) (any, error) {
@@ -143,7 +153,7 @@ func (h handlers) setSecret(r *api.Request) (any, error) {
 	if err := r.Decode(&body); err != nil {
 		return nil, err
 	}
-	return nil, h.Registry.SetSecret(r.Context(), r.PathValue("app"), r.PathValue("name"), body.Value, r.Caller.KeyID)
+	return nil, h.Registry.SetSecret(r.Context(), r.PathValue("app"), r.PathValue("name"), body.Value, r.Caller.KeyID, precondition(r))
 }
 
 func (h handlers) deleteSecret(r *api.Request) (any, error) {

@@ -1,14 +1,11 @@
 package adminapi
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"net/url"
 	"time"
 
 	"github.com/tapgate-dev/tapgate/shared/api"
-	"github.com/tapgate-dev/tapgate/shared/problem"
 )
 
 const (
@@ -37,16 +34,26 @@ func rotate(r *api.Request, id string, rotate func(ctx context.Context, id strin
 }
 
 type webhookView struct {
-	ID           string `json:"id"`
-	URL          string `json:"url"`
-	OverlapUntil string `json:"overlap_until,omitempty"`
+	ID           string       `json:"id"`
+	URL          string       `json:"url"`
+	Revision     string       `json:"revision"`
+	OverlapUntil string       `json:"overlap_until,omitempty"`
+	Failing      *failingView `json:"failing,omitzero"`
+}
+
+type failingView struct {
+	Since  string `json:"since"`
+	Reason string `json:"reason"`
 }
 
 func (h handlers) listWebhooks(r *api.Request) (any, error) {
 	webhooks, err := h.Registry.Webhooks(r.Context())
 	views := make([]webhookView, len(webhooks))
 	for i, webhook := range webhooks {
-		views[i] = webhookView{webhook.ID, webhook.URL, optionalTime(webhook.OverlapUntil)}
+		views[i] = webhookView{ID: webhook.ID, URL: webhook.URL, Revision: webhook.Revision(), OverlapUntil: optionalTime(webhook.OverlapUntil)}
+		if failure := webhook.Failure; failure.Reason != "" {
+			views[i].Failing = &failingView{optionalTime(time.UnixMilli(failure.SinceMS)), failure.Reason}
+		}
 	}
 	return object{"webhooks": views}, err
 }
@@ -61,12 +68,7 @@ func (h handlers) putWebhook(r *api.Request) (any, error) {
 	if err := h.checkWebhookURL(body.URL); err != nil {
 		return nil, err
 	}
-	if onlyIfNew(r) {
-		if _, err := h.Registry.WebhookSecrets(r.Context(), r.PathValue("id")); !errors.Is(err, problem.NotFound) {
-			return nil, cmp.Or(err, taken("a webhook", r.PathValue("id")))
-		}
-	}
-	secret, err := h.Registry.PutWebhook(r.Context(), r.PathValue("id"), body.URL, r.Caller.KeyID)
+	secret, err := h.Registry.PutWebhook(r.Context(), r.PathValue("id"), body.URL, r.Caller.KeyID, precondition(r))
 	return object{"id": r.PathValue("id"), "url": body.URL, "secret": secret}, err
 }
 
@@ -87,7 +89,7 @@ func (h handlers) checkWebhookURL(text string) error {
 }
 
 func (h handlers) deleteWebhook(r *api.Request) (any, error) {
-	return nil, h.Registry.DeleteWebhook(r.Context(), r.PathValue("id"), r.Caller.KeyID)
+	return nil, h.Registry.DeleteWebhook(r.Context(), r.PathValue("id"), r.Caller.KeyID, precondition(r))
 }
 
 func (h handlers) rotateWebhook(r *api.Request) (any, error) {

@@ -1,6 +1,7 @@
 package adminapi
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strconv"
@@ -86,7 +87,32 @@ func (h handlers) define(draft *registry.Draft, definitions []definition) error 
 	if faults != nil {
 		return problem.InFields(problem.InvalidManifest, "the action", faults)
 	}
+	for _, inverse := range definitions[1:] {
+		if err := checkInverse(merged, definitions[0].id, checked.Action(inverse.id)); err != nil {
+			return err
+		}
+	}
 	draft.Console = checked.Actions[len(draft.Manifest.Actions):]
+	return nil
+}
+
+// checkInverse lets the inverse that an action brings change a stored action only
+// if that is already its inverse, and no other action's. Otherwise saving one action
+// would change what another's Undo does.
+func checkInverse(stored *manifest.App, owner string, inverse *manifest.Action) error {
+	old := stored.Action(inverse.ID)
+	if old == nil || bytes.Equal(jsonval.Of(old), jsonval.Of(inverse)) {
+		return nil
+	}
+	var users []string
+	for _, action := range stored.Actions {
+		if action.Preview == old.ID || action.Undo != nil && action.Undo.Action == old.ID {
+			users = append(users, action.ID)
+		}
+	}
+	if !slices.Equal(users, []string{owner}) {
+		return problem.New(problem.Conflict, "there is already an action with the id %s: give the inverse another id, or save that action by itself", old.ID)
+	}
 	return nil
 }
 

@@ -46,7 +46,7 @@ func (h handlers) preview(r *api.Request) (any, error) {
 	}
 	card, line := block.Sample(app, action, body.Args, body.Preview, body.Locale, h.Now())
 	reply := object{
-		"card": card, "safety": explainSafety(app, action, stored.AlwaysAsks(id)),
+		"card": card, "safety": explainSafety(stored, app, action),
 		"args_errors": action.CheckArgs(body.Args), "findings": h.findings(app, id, jsonval.String(jsonval.Get(body.Action, "inverse", "id"))),
 	}
 	if action.Undo != nil {

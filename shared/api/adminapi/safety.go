@@ -7,6 +7,7 @@ import (
 	"github.com/tapgate-dev/tapgate/shared/clip"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/manifest"
+	"github.com/tapgate-dev/tapgate/shared/registry"
 )
 
 const maxSchemaRunes = 200
@@ -18,7 +19,9 @@ type safety struct {
 	Reasons []string `json:"reasons"`
 }
 
-func explainSafety(app *manifest.App, action *manifest.Action, alwaysAsks bool) safety {
+// explainSafety takes the settings from stored. The app is its manifest, or one with
+// a change that is not saved yet.
+func explainSafety(stored *registry.App, app *manifest.App, action *manifest.Action) safety {
 	var always, sometimes []string
 	add := func(reasons *[]string, holds bool, reason string) {
 		if holds {
@@ -28,7 +31,7 @@ func explainSafety(app *manifest.App, action *manifest.Action, alwaysAsks bool) 
 	read := action.Risk == manifest.Read
 	add(&always, action.Risk == manifest.Destructive, "It is destructive.")
 	add(&always, action.Confirm != nil, "Its definition has confirm.")
-	add(&always, alwaysAsks, "It is set to always ask in the console.")
+	add(&always, stored.AlwaysAsks(action.ID), "It is set to always ask in the console.")
 	add(&always, action.Risk == manifest.Write && action.Undo == nil, "It is a write with no undo.")
 	if always != nil {
 		return safety{"always", "Waits for the user's tap every time, because:", always}
@@ -42,6 +45,8 @@ func explainSafety(app *manifest.App, action *manifest.Action, alwaysAsks bool) 
 		}
 		return safety{"sometimes", "Runs at once, with nothing shown. It asks first when:", sometimes}
 	}
+	add(&sometimes, app == stored.App && stored.UndoHasFailed(action.ID),
+		"An earlier result did not give its inverse the arguments. Each user to whom that happened is asked, until the manifest changes.")
 	for argument := range action.Undo.Args {
 		if from, _ := action.Undo.Source(argument); from == manifest.FromArgs {
 			sometimes = append(sometimes, "An argument that its undo needs is left out.")

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"slices"
@@ -19,6 +20,8 @@ import (
 const (
 	webhookTimeout = 10 * time.Second
 	maxDrained     = 64 << 10
+
+	notTried = "the receiver keeps timing out, so it was not tried"
 )
 
 // backOff is the wait after each failure: about a day in all. A retry is a new
@@ -52,8 +55,17 @@ func (w *Worker) deliver(ctx context.Context, job notify.Job) error {
 	}
 
 	failure, err := w.post(ctx, receivers[i].URL, hook)
-	if err != nil || failure == "" {
+	if err != nil {
 		return err
+	}
+	if failure != notTried {
+		// The delivery stands, so it must not be repeated for want of this note.
+		if err := w.Registry.NoteDelivery(ctx, receivers[i], failure, w.Now()); err != nil && ctx.Err() == nil {
+			logline.Fault(ctx, fmt.Errorf("noting how a webhook fares: %w", err))
+		}
+	}
+	if failure == "" {
+		return nil
 	}
 	logline.Note(ctx, "outcome", failure)
 	logline.Count(ctx, logline.WebhookFailures)
@@ -75,7 +87,7 @@ func (w *Worker) retry(ctx context.Context, job notify.Job) error {
 // the address, which may hold a secret.
 func (w *Worker) post(ctx context.Context, url string, hook notify.Webhook) (failure string, err error) {
 	if w.stalls.resting(url, w.Now()) {
-		return "the receiver keeps timing out, so it was not tried", nil
+		return notTried, nil
 	}
 	secrets, err := w.Registry.WebhookSecrets(ctx, hook.Receiver)
 	if err != nil {
