@@ -33,7 +33,7 @@ func (f Form) Fill(content jsonval.Value) (jsonval.Value, []problem.Field) {
 		if f.field(name) != nil {
 			given[name] = value
 		} else if len(strays) < maxFields {
-			strays = append(strays, fault(name, "is not a field of this form"))
+			strays = append(strays, fault(name, errors.New("is not a field of this form")))
 		}
 	}
 
@@ -42,7 +42,7 @@ func (f Form) Fill(content jsonval.Value) (jsonval.Value, []problem.Field) {
 	for i := range f {
 		field := &f[i]
 		if value, err := field.fill(given[field.Name]); err != nil {
-			faults = append(faults, fault(field.Name, err.Error()))
+			faults = append(faults, fault(field.Name, err))
 		} else if value != nil {
 			members = append(members, jsonval.Member{Name: field.Name, Value: value})
 		}
@@ -62,8 +62,21 @@ func (f Form) field(name string) *Field {
 	return nil
 }
 
-func fault(name, detail string) problem.Field {
-	return problem.Field{Pointer: string(jsontext.Pointer("").AppendToken(name)), Detail: detail}
+// ruleError is a fault that a screen can word itself, from a JSON Schema keyword and its value.
+type ruleError struct {
+	keyword string
+	limit   jsonval.Value
+	detail  string
+}
+
+func (e *ruleError) Error() string { return e.detail }
+
+func fault(name string, err error) problem.Field {
+	field := problem.Field{Pointer: string(jsontext.Pointer("").AppendToken(name)), Detail: err.Error()}
+	if rule, ok := errors.AsType[*ruleError](err); ok {
+		field.Code, field.Limit = rule.keyword, problem.Limit(rule.limit)
+	}
+	return field
 }
 
 // fill returns what to send for this field, or nil to leave it out. A field
@@ -75,9 +88,9 @@ func (f *Field) fill(given jsonval.Value) (jsonval.Value, error) {
 	case !f.blank(given):
 		return f.accept(given)
 	case f.Required:
-		return nil, errors.New("is required")
-	case f.Kind == Text && f.within(decimal.Number{}, "") == nil:
-		// With a minLength, the tool's own check would refuse "" and lose the answer.
+		return nil, &ruleError{"required", nil, "is required"}
+	case f.Kind == Text && f.within(decimal.Number{}, "") == nil && f.checkPattern("") == nil:
+		// With a minLength or a pattern, the tool's own check would refuse "" and lose the answer.
 		return jsonval.Value(`""`), nil
 	default:
 		return nil, nil
@@ -120,10 +133,13 @@ func (f *Field) accept(value jsonval.Value) (jsonval.Value, error) {
 		return jsonval.Of(text), nil
 	default:
 		text, err := inFormat(f.Kind, text)
-		if err == nil {
-			err = f.within(decimal.Of(utf8.RuneCountInString(text)), "character")
-		}
 		if err != nil {
+			return nil, &ruleError{"format", jsonval.Of(f.Kind), err.Error()}
+		}
+		if err := f.within(decimal.Of(utf8.RuneCountInString(text)), "character"); err != nil {
+			return nil, err
+		}
+		if err := f.checkPattern(text); err != nil {
 			return nil, err
 		}
 		return jsonval.Of(text), nil
@@ -163,19 +179,22 @@ func (f *Field) acceptChoices(value jsonval.Value) (jsonval.Value, error) {
 
 // within checks a number, or a count of some noun, against the field's bounds.
 func (f *Field) within(n decimal.Number, noun string) error {
-	side, bound := "least", f.Min
+	end, side, bound := "min", "least", f.Min
 	if lower, bounded := decimal.Parse(string(f.Min)); !bounded || n.Compare(lower) >= 0 {
-		side, bound = "most", f.Max
+		end, side, bound = "max", "most", f.Max
 		if upper, bounded := decimal.Parse(string(f.Max)); !bounded || n.Compare(upper) <= 0 {
 			return nil
 		}
 	}
-	switch {
-	case noun == "":
-		return fmt.Errorf("must be at %s %s", side, bound)
-	case string(bound) == "1":
-		return fmt.Errorf("must have at %s 1 %s", side, noun)
-	default:
-		return fmt.Errorf("must have at %s %s %ss", side, bound, noun)
+	if noun == "" {
+		return &ruleError{end + "imum", bound, fmt.Sprintf("must be at %s %s", side, bound)}
 	}
+	keyword := end + "Length"
+	if f.Kind == Multiselect {
+		keyword = end + "Items"
+	}
+	if string(bound) != "1" {
+		noun += "s"
+	}
+	return &ruleError{keyword, bound, fmt.Sprintf("must have at %s %s %s", side, bound, noun)}
 }

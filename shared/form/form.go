@@ -26,6 +26,8 @@ type Field struct {
 	// choices. They are JSON numbers, and inclusive.
 	Min jsonval.Value `json:"min,omitzero"`
 	Max jsonval.Value `json:"max,omitzero"`
+	// Pattern is a regular expression that a text must match.
+	Pattern string `json:"pattern,omitzero"`
 }
 
 // Option is one choice. People see the label, and the tool gets the value.

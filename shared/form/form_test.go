@@ -130,11 +130,13 @@ func TestWholeAnswers(t *testing.T) {
 
 func TestAnUntouchedFormSendsItsDefaults(t *testing.T) {
 	for property, want := range map[string]string{
-		`{"type":"boolean","default":true}`:  `{"x":true}`,
-		`{"type":"boolean","default":false}`: `{"x":false}`,
-		`{"type":"boolean"}`:                 `{}`,
-		`{"type":"string"}`:                  `{"x":""}`,
-		`{"type":"string","minLength":2}`:    `{}`,
+		`{"type":"boolean","default":true}`:              `{"x":true}`,
+		`{"type":"boolean","default":false}`:             `{"x":false}`,
+		`{"type":"boolean"}`:                             `{}`,
+		`{"type":"string"}`:                              `{"x":""}`,
+		`{"type":"string","minLength":2}`:                `{}`,
+		`{"type":"string","pattern":"^a"}`:               `{}`,
+		`{"type":"string","pattern":"^a","default":"b"}`: `{}`,
 	} {
 		if got := fill(stored(t, only(property)), ""); got != want {
 			t.Errorf("%s: got %s", property, got)
@@ -153,6 +155,9 @@ func TestValues(t *testing.T) {
 		`{"type":"integer","maximum":9007199254740992}`: {`"3.0"`: `3`, `1e3`: `1000`, `3.5`: "!whole", `9007199254740993`: "!at most"},
 		`{"type":"boolean"}`:                            {`"False"`: `false`, `"maybe"`: "!true or false"},
 		`{"type":"string","minLength":2,"maxLength":3}`: {`"é😀 "`: `"é😀 "`, `"é"`: "!at least 2 characters", `"abcd"`: "!at most 3"},
+		`{"type":"string","pattern":"^(?!X)[A-Z]{3}$"}`: {`"EUR"`: `"EUR"`, `"eur"`: "!pattern", `"XAU"`: "!pattern", `"EUR\n"`: "!pattern"},
+		`{"type":"string","pattern":"^(a+)+$"}`:         {`"` + strings.Repeat("a", 5000) + `b"`: "!pattern"},
+		`{"type":"string","pattern":"(a)\\1"}`:          {`"b"`: `"b"`}, // not linear, so left for the tool
 		`{"type":"string","format":"email"}`: {
 			`" a+b@c.example "`: `"a+b@c.example"`, `"A <a@c.example>"`: "!email", `"a@c"`: "!email", `"é@c.example"`: "!ASCII",
 		},
@@ -177,6 +182,23 @@ func TestValues(t *testing.T) {
 			if refused && (!strings.HasPrefix(got, "[{/x ") || !strings.Contains(got, part)) || !refused && got != `{"x":`+want+`}` {
 				t.Errorf("%s given %s: got %s, want %s", property, answer, got, want)
 			}
+		}
+	}
+}
+
+func TestAFaultNamesItsRuleAndLimit(t *testing.T) {
+	for _, c := range [][3]string{
+		{`{"type":"number","minimum":0.10}`, `0`, `"code":"minimum","limit":0.10`},
+		{`{"type":"integer","maximum":9007199254740993}`, `1e20`, `"code":"maximum","limit":9007199254740993`},
+		{`{"type":"integer"}`, `1.5`, `"code":"type","limit":"integer"`},
+		{`{"type":"string","maxLength":1}`, `"ab"`, `"code":"maxLength","limit":1`},
+		{`{"type":"string","format":"email"}`, `"a"`, `"code":"format","limit":"email"`},
+		{`{"type":"string","pattern":"^\\d+$"}`, `"a"`, `"code":"pattern","limit":"^\\d+$"`},
+		{`{"type":"array","minItems":2,"items":{"enum":["a","b"]}}`, `["a"]`, `"code":"minItems","limit":2`},
+	} {
+		_, faults := stored(t, only(c[0])).Fill(jsonval.Value(`{"x":` + c[1] + `}`))
+		if got := string(jsonval.Of(faults)); !strings.HasSuffix(got, c[2]+"}]") {
+			t.Errorf("%s given %s: got %s", c[0], c[1], got)
 		}
 	}
 }

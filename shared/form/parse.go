@@ -18,8 +18,8 @@ const (
 
 var errNested = errors.New("a form cannot hold nested objects or lists, only a list of choices")
 
-// Parse reads an elicitation's requestedSchema. Keywords that MCP does not
-// define for forms, such as pattern, are left for the tool to check.
+// Parse reads an elicitation's requestedSchema. Of the keywords that MCP does not
+// define for forms it keeps pattern, and leaves the others for the tool to check.
 func Parse(schema jsonval.Value) (Form, error) {
 	if len(schema) > maxSchemaBytes {
 		return nil, fmt.Errorf("the form's schema is over %d KB", maxSchemaBytes>>10)
@@ -39,11 +39,12 @@ func Parse(schema jsonval.Value) (Form, error) {
 		return nil, errors.New(`the form's "properties" must be an object`)
 	}
 
+	patterns := patternBudget(maxPatternWeight)
 	for name, property := range jsonval.Members(root["properties"]) {
 		if len(form) == maxFields {
 			return nil, fmt.Errorf("the form has more than %d fields", maxFields)
 		}
-		field, err := parseField(name, keywordsOf(property))
+		field, err := parseField(name, keywordsOf(property), &patterns)
 		if err != nil {
 			return nil, fmt.Errorf("form field %q: %w", name, err)
 		}
@@ -59,7 +60,7 @@ func Parse(schema jsonval.Value) (Form, error) {
 	return form, nil
 }
 
-func parseField(name string, schema keywords) (Field, error) {
+func parseField(name string, schema keywords, patterns *patternBudget) (Field, error) {
 	schema.unwrapNullable()
 	field := Field{
 		Name:        name,
@@ -85,6 +86,7 @@ func parseField(name string, schema keywords) (Field, error) {
 		if format := Kind(jsonval.String(schema["format"])); format == Email || format == URI || format == Date || format == DateTime {
 			field.Kind = format
 		}
+		field.Pattern = patterns.admit(jsonval.String(schema["pattern"]))
 		err = field.setBounds(schema, "minLength", "maxLength")
 	case typeName == "number" || typeName == "integer":
 		field.Kind = Kind(typeName)

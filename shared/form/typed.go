@@ -23,7 +23,7 @@ func (f *Field) acceptNumber(text string) (jsonval.Value, error) {
 	case !ok:
 		return nil, errors.New("must be a number")
 	case f.Kind == Integer && !n.IsInteger():
-		return nil, errors.New("must be a whole number")
+		return nil, &ruleError{"type", jsonval.Of(Integer), "must be a whole number"}
 	}
 	if err := f.within(n, ""); err != nil {
 		return nil, err

@@ -3,6 +3,7 @@
 package problem
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/http"
@@ -78,6 +79,25 @@ type Problem struct {
 type Field struct {
 	Pointer string `json:"pointer"`
 	Detail  string `json:"detail"`
+	// Code is the JSON Schema keyword that the value broke, and Limit is that
+	// keyword's value. A screen words them in the user's language.
+	Code  string `json:"code,omitempty"`
+	Limit Limit  `json:"limit,omitempty"`
+}
+
+// String leaves out the rule, which only repeats the detail.
+func (f Field) String() string { return "{" + f.Pointer + " " + f.Detail + "}" }
+
+// Limit is a value as JSON text, which keeps a number's digits.
+type Limit string
+
+// MarshalJSON writes the text as it is.
+func (l Limit) MarshalJSON() ([]byte, error) { return []byte(cmp.Or(l, "null")), nil }
+
+// UnmarshalJSON keeps the text as it is.
+func (l *Limit) UnmarshalJSON(text []byte) error {
+	*l = Limit(text)
+	return nil
 }
 
 // New returns a problem whose detail names the cause.

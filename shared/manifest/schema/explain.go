@@ -12,6 +12,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6/kind"
 
 	"github.com/tapgate-dev/tapgate/shared/clip"
+	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/manifest/internal/phrase"
 	"github.com/tapgate-dev/tapgate/shared/problem"
 )
@@ -21,6 +22,8 @@ import (
 type fault struct {
 	at      []string
 	detail  string
+	code    string // the keyword that it broke, where a screen can word that
+	limit   problem.Limit
 	unknown bool     // the last name of at is not allowed
 	types   []string // the value would do as one of these
 	choices []string // or as one of these
@@ -42,7 +45,7 @@ func explain(refusal *jsonschema.ValidationError) []fault {
 	var faults []fault
 	missing := func(names []string, when string) []fault {
 		for _, name := range names {
-			faults = append(faults, fault{at: below(at, name), detail: phrase.Quote(name) + " is required" + when})
+			faults = append(faults, fault{at: below(at, name), detail: phrase.Quote(name) + " is required" + when, code: "required"})
 		}
 		return faults
 	}
@@ -80,14 +83,61 @@ func explain(refusal *jsonschema.ValidationError) []fault {
 		if k.Got != "number" || !slices.Contains(k.Want, "integer") {
 			detail += ", not " + typeName(k.Got)
 		}
-		return []fault{{at: at, detail: detail, types: types}}
+		wrong := fault{at: at, detail: detail, types: types, code: "type", limit: limitOf(k.Want)}
+		if len(k.Want) == 1 {
+			wrong.limit = limitOf(k.Want[0])
+		}
+		return []fault{wrong}
 	case *kind.Enum: // from a metaschema
 		allowed := newChoices(k.Want)
-		return []fault{{at: at, detail: allowed.LocalizedString(nil), choices: allowed.shown}}
+		return []fault{{at: at, detail: allowed.LocalizedString(nil), choices: allowed.shown, code: "enum"}}
 	case *choices:
-		return []fault{{at: at, detail: k.LocalizedString(nil), choices: k.shown}}
+		return []fault{{at: at, detail: k.LocalizedString(nil), choices: k.shown, code: "enum"}}
 	}
-	return []fault{{at: at, detail: describe(refusal.ErrorKind)}}
+	code, limit := brokenRule(refusal.ErrorKind)
+	return []fault{{at: at, detail: describe(refusal.ErrorKind), code: code, limit: limit}}
+}
+
+// maxLimitBytes keeps a report small. A longer limit would tell a person nothing.
+const maxLimitBytes = 200
+
+// brokenRule gives the keyword and its value, for the rules that a screen can word.
+func brokenRule(fault jsonschema.ErrorKind) (code string, limit problem.Limit) {
+	switch k := fault.(type) {
+	case *kind.Minimum:
+		limit = digits(k.Want)
+	case *kind.Maximum:
+		limit = digits(k.Want)
+	case *kind.ExclusiveMinimum:
+		limit = digits(k.Want)
+	case *kind.ExclusiveMaximum:
+		limit = digits(k.Want)
+	case *kind.MultipleOf:
+		limit = digits(k.Want)
+	case *kind.MinLength:
+		limit = limitOf(k.Want)
+	case *kind.MaxLength:
+		limit = limitOf(k.Want)
+	case *kind.MinItems:
+		limit = limitOf(k.Want)
+	case *kind.MaxItems:
+		limit = limitOf(k.Want)
+	case *kind.Pattern:
+		limit = limitOf(k.Want)
+	case *kind.Format:
+		limit = limitOf(k.Want)
+	}
+	if limit == "" || len(limit) > maxLimitBytes {
+		return "", ""
+	}
+	return fault.KeywordPath()[0], limit
+}
+
+func limitOf(value any) problem.Limit { return problem.Limit(jsonval.Of(value)) }
+
+func digits(number *big.Rat) problem.Limit {
+	places, _ := number.FloatPrec()
+	return problem.Limit(number.FloatString(places))
 }
 
 // explainBranches words a value's failing every branch of an anyOf or a oneOf.
@@ -205,8 +255,7 @@ func typeName(name string) string {
 }
 
 func decimal(number *big.Rat) string {
-	places, _ := number.FloatPrec()
-	return clip.To(number.FloatString(places), 40)
+	return clip.To(string(digits(number)), 40)
 }
 
 func count(n int, noun string) string {
@@ -249,7 +298,7 @@ func report(faults []fault, known []string) []problem.Field {
 		if f.unknown && len(f.at) == 1 {
 			f.detail += phrase.DidYouMean(f.at[0], known)
 		}
-		field := problem.Field{Pointer: phrase.Pointer(f.at...), Detail: f.detail}
+		field := problem.Field{Pointer: phrase.Pointer(f.at...), Detail: f.detail, Code: f.code, Limit: f.limit}
 		fields = append(fields, field)
 		if sizeBytes += len(field.Pointer); sizeBytes > maxReportedBytes {
 			break
