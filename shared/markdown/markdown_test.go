@@ -40,6 +40,7 @@ func TestWhatCouldLoadOrRunIsDefused(t *testing.T) {
 		"[a][r]\n\n[r]: javascript:x":                     "a",
 		"[bank](https://bank.example@evil.example)":       "bank",
 		"> 1. a <b>\n>    - c\n> 2. d\n\n# e":             "> 1. a &lt;b>\n>    - c\n> 2. d\n\n# e",
+		"a|b\n-|-\n<i>|`c\\|d`|e":                         "| a | b | |\n|-|-|-|\n| &lt;i> | c\\|d | e |",
 		"\ufeffa\r\nb\x00\xff":                            "a\nb\ufffd",
 	} {
 		if safe, _ := markdown.Clean(source); safe != want {
@@ -64,7 +65,9 @@ func outline(nodes jsonval.Value) string {
 
 func TestNodes(t *testing.T) {
 	for source, want := range map[string]string{
-		"# *a* **b**\n\n---\n> `c\nd`  \ne\nf": "heading(em(a) strong(b))rule()quote(paragraph(code(c d)break()e\nf))",
+		"# *a* **b**\n\n---\n> `c\nd`  \ne\nf":                        "heading(em(a) strong(b))rule()quote(paragraph(code(c d)break()e\nf))",
+		"Sums\n| a | *b* |\n|:--|--:|\n| 1 \\| 2 | `3\\|4` | 5\n||6|": "paragraph(Sums)table(row(cell(a)cell(em(b)))row(cell(1 | 2)cell(code(3|4))cell(5))row(cell()cell(6)))",
+		"a | b\n-|-|-":                         "paragraph(a | b\n-|-|-)",
 		"0. a\n\n- b\n\n```\n<c>\n```":         "list0(item(paragraph(a)))list(item(paragraph(b)))code_block(<c>)",
 		`<b>&amp; \&amp; \* &copy;</b>`:        "paragraph(<b>& &amp; * ©</b>)",
 		"(see https://a.example/x_(y)_z?a&b).": `paragraph((see link"https://a.example/x_(y)_z?a&b"(https://a.example/x_(y)_z?a&b)).)`,
@@ -133,6 +136,8 @@ var hostile = map[string]string{
 	"brackets":   strings.Repeat("[", 8000) + strings.Repeat("]", 8000),
 	"open links": strings.Repeat("[a](", 1<<19),
 	"references": "[a]: https://a.example/" + strings.Repeat("a", 8000) + "\n\n" + strings.Repeat("[a] ", 2000),
+	"cells":      strings.Repeat("a|", 2000) + "\n" + strings.Repeat("-|", 2000) + strings.Repeat("\n<a", 2000),
+	"deep table": strings.Repeat("> ", 11) + "a|" + strings.Repeat("*", 40) + "b" + strings.Repeat("*", 40) + "\n" + strings.Repeat("> ", 11) + "-|-",
 	"tags":       strings.Repeat("<a", 1<<20),
 	"addresses":  strings.Repeat("http://", 1<<18),
 }

@@ -23,6 +23,9 @@ const (
 	strong    kind = "strong"
 	code      kind = "code"
 	link      kind = "link"
+	table     kind = "table" // its first row is the header
+	row       kind = "row"
+	cell      kind = "cell"
 )
 
 type node struct {

@@ -18,6 +18,7 @@ import (
 const maxDepth = 12
 
 // commonMark is goldmark's default parser less its two for HTML, so tags are text.
+// It also finds tables.
 var commonMark = sync.OnceValue(func() parser.Parser {
 	return parser.NewParser(
 		parser.WithBlockParsers(
@@ -38,6 +39,7 @@ var commonMark = sync.OnceValue(func() parser.Parser {
 			util.Prioritized(parser.NewEmphasisParser(), 500),
 		),
 		parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...),
+		parser.WithParagraphTransformers(util.Prioritized(tableFinder{}, 200)),
 	)
 })
 
@@ -74,6 +76,8 @@ func (b *builder) blocks(parent ast.Node, depth int) []node {
 			nodes = append(nodes, b.codeBlock(n, ""))
 		case *ast.FencedCodeBlock:
 			nodes = append(nodes, b.codeBlock(n, string(n.Language(b.source))))
+		case *tablePart:
+			nodes = append(nodes, b.tablePart(n, depth))
 		case *ast.Blockquote, *ast.List, *ast.ListItem:
 			nodes = append(nodes, b.container(n, depth)...)
 		}

@@ -20,6 +20,8 @@ func writeBlocks(blocks []node, gap string) string {
 			written[i] = "___"
 		case codeBlock:
 			written[i] = writeCodeBlock(n)
+		case table:
+			written[i] = writeTable(n)
 		case quote:
 			written[i] = indent(write(n.children), "> ", "> ")
 		case list:
