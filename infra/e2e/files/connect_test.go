@@ -100,7 +100,7 @@ func TestTheCallbackHandsTheCodeOnlyToTheUsersPage(t *testing.T) {
 	accept("https://other.example/").Refused(422, "invalid_content")
 
 	callback := allow(w, accept(w.URL+"/chat?c=1#old"))
-	state := "&tapgate_state=" + callback.Get("state")
+	state := "&tapgate_fragment=old&tapgate_state=" + callback.Get("state")
 	for extra, fragment := range map[string]string{
 		"":                              "tapgate_code=" + callback.Get("code"),
 		"&error=access_denied":          "tapgate_error=access_denied",
@@ -111,6 +111,13 @@ func TestTheCallbackHandsTheCodeOnlyToTheUsersPage(t *testing.T) {
 		if got := reply.Header.Get("Location"); reply.Status != http.StatusSeeOther || got != w.URL+"/chat?c=1#"+fragment+state {
 			t.Errorf("%s: %d to %s", extra, reply.Status, got)
 		}
+	}
+
+	// A popup gets a page, which goes to the return URL only if no opener takes the code.
+	popup := allow(w, accept(w.URL+`/chat#tapgate_popup"><b>`))
+	text := string(browser.Get(account.CallbackPath + "?" + popup.Encode()).OK().Body)
+	if !strings.Contains(text, `data-fallback="`+w.URL+"/chat#tapgate_code="+popup.Get("code")) || strings.Contains(text, "<b>") {
+		t.Errorf("the popup's page is %s", text)
 	}
 
 	page := browser.Get(account.CallbackPath + "?" + url.Values{"state": {`"><b>`}, "code": {"the-code"}}.Encode())

@@ -1,18 +1,13 @@
 package connectapi
 
 import (
-	"crypto/sha256"
-	"encoding/base64"
 	"errors"
-	"fmt"
-	"html"
 	"net/http"
 	"net/url"
 	"strings"
 
 	"github.com/tapgate-dev/tapgate/shared/account"
 	"github.com/tapgate-dev/tapgate/shared/api"
-	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/problem"
 )
 
@@ -22,7 +17,15 @@ type outcome struct {
 	State string `json:"state"`
 	Code  string `json:"code,omitempty"`
 	Error string `json:"error,omitempty"`
+	// Fragment is the return URL's own, which the outcome displaces.
+	Fragment string `json:"fragment,omitempty"`
 }
+
+// popupMark, at the start of a return URL's fragment, says that the flow runs in
+// a popup. The outcome is then offered to its opener first, and goes to the URL
+// only if no opener takes it, as when the provider's Cross-Origin-Opener-Policy
+// has cut the two apart.
+const popupMark = "tapgate_popup"
 
 // callback only passes the code on to the user's own page. It cannot finish the
 // flow, because nothing here says who holds the browser.
@@ -41,11 +44,15 @@ func (h handlers) callback(r *api.Request) (any, error) {
 	case result.Error == "":
 		result.Code = query.Get("code")
 	}
+	returnURL, result.Fragment, _ = strings.Cut(returnURL, "#")
 	return http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Referrer-Policy", "no-referrer")
-		if returnURL == "" {
-			result.writePage(w, status, h.accounts.Origins())
-		} else {
+		switch {
+		case returnURL == "":
+			result.writePage(w, status, h.accounts.Origins(), "")
+		case strings.HasPrefix(result.Fragment, popupMark):
+			result.writePage(w, status, h.accounts.Origins(), result.at(returnURL))
+		default:
 			status = http.StatusSeeOther
 			w.Header().Set("Location", result.at(returnURL))
 			w.WriteHeader(status)
@@ -75,50 +82,8 @@ func (o outcome) at(returnURL string) string {
 	} else {
 		fragment.Set("tapgate_code", o.Code)
 	}
-	base, _, _ := strings.Cut(returnURL, "#")
-	return base + "#" + fragment.Encode()
-}
-
-const (
-	script = `const { message, origins } = document.body.dataset;
-history.replaceState(null, "", location.pathname);
-if (window.opener) {
-  for (const origin of JSON.parse(origins)) window.opener.postMessage(JSON.parse(message), origin);
-  window.close();
-} else {
-  document.querySelector("h1").textContent = "The account was not connected";
-}`
-	style = `:root { color-scheme: light dark; font: 1rem/1.5 system-ui, sans-serif }
-main { max-width: 28rem; margin: 20vh auto 0; padding: 1.5rem; text-align: center }
-h1 { font-size: 1.25rem }`
-	page = `<!doctype html>
-<html lang="en">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>Connect an account</title>
-<style>%s</style>
-<body data-message="%s" data-origins="%s">
-<main><h1>%s</h1><p>Close this window and go back to your conversation.</p></main>
-<script>%s</script>
-</body>
-</html>
-`
-)
-
-func (o outcome) writePage(w http.ResponseWriter, status int, origins []string) {
-	w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	w.Header().Set("Content-Security-Policy", fmt.Sprintf(
-		"default-src 'none'; script-src %s; style-src %s; base-uri 'none'; frame-ancestors 'none'", hashSource(script), hashSource(style)))
-	w.WriteHeader(status)
-	heading := "You are signed in"
-	if o.Error != "" {
-		heading = "The account was not connected"
+	if o.Fragment != "" {
+		fragment.Set("tapgate_fragment", o.Fragment)
 	}
-	attribute := func(value any) string { return html.EscapeString(string(jsonval.Of(value))) }
-	_, _ = fmt.Fprintf(w, page, style, attribute(o), attribute(origins), heading, script)
-}
-
-func hashSource(text string) string {
-	sum := sha256.Sum256([]byte(text))
-	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
+	return returnURL + "#" + fragment.Encode()
 }
