@@ -27,6 +27,7 @@ type alarm struct {
 func (t *Tapgate) alarms() []alarm {
 	return []alarm{
 		{"unknown-outcomes", "An action or an undo may have happened, and nobody knows.", t.count(logline.Unknown), 1, 1},
+		{"undo-unavailable", "A write was left with no Undo, because its result did not give the inverse its arguments.", t.count(logline.UndoUnavailable), 1, 1},
 		{"errors", "Functions are failing for reasons of Tapgate's or AWS's.", t.count(logline.Errors), 5, 1},
 		{"api-errors", "The gateway is answering 5xx.", t.API.MetricServerError(sum("5xx")), 5, 1},
 		{"background-errors", "A function behind the API is crashing, timing out or being throttled.", t.backgroundErrors(), 3, 1},

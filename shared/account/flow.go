@@ -19,8 +19,8 @@ import (
 	"github.com/tapgate-dev/tapgate/shared/store"
 )
 
-// A flow's item also has appID, accountKey and agreed. It is open until
-// store.DeleteAtSeconds.
+// A flow's item also has appID, accountKey, agreed and perhaps identity. It is open
+// until store.DeleteAtSeconds.
 const (
 	flowPrefix = "o#"
 
@@ -48,24 +48,31 @@ func flowKey(state string) store.Key {
 	return store.Owner(owner).Key(flowPrefix + store.Digest(state))
 }
 
+// SignIn is what a flow is for. Each part may be empty.
+type SignIn struct {
+	InvocationID string
+	ReturnURL    string
+	Identity     string // of the account that the user is asked to connect again
+}
+
 // Begin starts an authorization code flow with PKCE, and returns the address at
-// which the user signs in. returnURL may be empty.
-func (a *Accounts) Begin(ctx context.Context, user string, app *registry.App, key, invocationID, returnURL string) (authorizeURL string, err error) {
+// which the user signs in.
+func (a *Accounts) Begin(ctx context.Context, user string, app *registry.App, key string, signIn SignIn) (authorizeURL string, err error) {
 	provider, declared := app.Accounts[key]
 	if !declared {
 		return "", problem.New(problem.Conflict, "%s no longer uses this account", app.Name)
 	}
-	if err := a.checkReturnURL(returnURL); err != nil {
+	if err := a.checkReturnURL(signIn.ReturnURL); err != nil {
 		return "", err
 	}
 	state, verifier := string(store.OwnerOf(user))+rand.Text(), oauth2.GenerateVerifier()
-	flow, terms := flowKey(state), termsOf(app.App, key)
+	flow, terms := flowKey(state), termsOf(app, key)
 	sealed, err := a.config.Box.Seal(ctx, purpose(flow, terms), verifier)
 	if err == nil {
 		_, err = a.config.Store.Apply(ctx, flow, store.Move{Set: store.Change{
 			store.FormatVersion.To(formatVersion), store.DeleteAtSeconds.To(a.config.Now().Add(flowTime).Unix()),
 			appID.To(app.ID), accountKey.To(key), agreed.To(terms...), sealedVerifier.To(sealed),
-			invocation.To(invocationID), returnTo.To(returnURL),
+			invocation.To(signIn.InvocationID), returnTo.To(signIn.ReturnURL), identity.To(signIn.Identity),
 			issuers.To(originOf(provider.AuthorizeURL), originOf(provider.TokenURL)),
 		}})
 	}
@@ -138,7 +145,7 @@ func (a *Accounts) Finish(ctx context.Context, user, state, code string) (Grant,
 		return Grant{}, err
 	}
 	grant := Grant{App: app.ID, Key: accountKey.Of(flow), InvocationID: invocation.Of(flow)}
-	if !covers(agreed.Of(flow), app.App, grant.Key) {
+	if !covers(agreed.Of(flow), app, grant.Key) {
 		return Grant{}, problem.New(problem.Conflict, "%s changed during the sign-in; tap Connect again", app.Name)
 	}
 
@@ -191,7 +198,7 @@ func (a *Accounts) connect(ctx context.Context, user string, app *registry.App, 
 	}
 	return a.insist(ctx, item, store.Move{Set: append(change,
 		store.FormatVersion.To(formatVersion), appID.To(app.ID), accountKey.To(key), agreed.To(terms...),
-		label.To(app.Accounts[key].Label), scopes.To(config.Scopes...),
+		label.To(app.Accounts[key].Label), scopes.To(config.Scopes...), identity.To(identify(issued, identity.Of(flow))),
 		authStyle.To(int64(config.Endpoint.AuthStyle)), connectedAtMS.To(a.config.Now().UnixMilli()),
 	)})
 }

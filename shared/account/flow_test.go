@@ -84,7 +84,7 @@ func TestACodeGoesBackOnlyToAnAllowedOrigin(t *testing.T) {
 		"https://chat.example.other.example/": false, "https://chat.example@other.example/": false, `https://chat.example\@other.example/`: false,
 		"//chat.example/": false, "/c/1": false, "*": false, "https://chat.example/\r\nX: y": false,
 	} {
-		_, err := w.Begin(t.Context(), "ana", w.app, "acme", "inv_1", link)
+		_, err := w.Begin(t.Context(), "ana", w.app, "acme", SignIn{InvocationID: "inv_1", ReturnURL: link})
 		if allowed && err != nil || !allowed && !errors.Is(err, problem.InvalidContent) {
 			t.Errorf("%q: got %v", link, err)
 		}

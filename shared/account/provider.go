@@ -83,8 +83,8 @@ func (a *Accounts) renew(ctx context.Context, config *oauth2.Config, refreshToke
 	return issued, judge(err)
 }
 
-// judge tells a refusal from an outage. It keeps nothing of the provider's
-// words, which may repeat a token.
+// judge tells a dead grant from a fault. Of the provider's words it keeps only a
+// plain error code, since the rest may repeat a token.
 func judge(err error) error {
 	reply, answered := errors.AsType[*oauth2.RetrieveError](err)
 	switch {
@@ -103,13 +103,16 @@ func judge(err error) error {
 	switch reply.ErrorCode {
 	case "invalid_client", "incorrect_client_credentials":
 		return errClient
-	case "temporarily_unavailable", "server_error", "slow_down":
-		return outage
-	case "":
-		// Any other status without an OAuth error is likelier a proxy's than the provider's.
-		if status != http.StatusBadRequest && status != http.StatusUnauthorized {
-			return outage
-		}
+	case "invalid_grant", // RFC 6749
+		"bad_refresh_token", "bad_verification_code", // GitHub
+		"invalid_refresh_token", "token_revoked", "invalid_code", "code_already_used", // Slack
+		"interaction_required", "consent_required", "login_required": // OpenID Connect, as Microsoft sends them
+		return errRefused
 	}
-	return errRefused
+	// Anything else may be a wrong setting or a passing fault, and tokens that are
+	// deleted for it cannot be had back.
+	if code := reply.ErrorCode; code != "" && len(code) <= 40 && strings.Trim(code, "abcdefghijklmnopqrstuvwxyz_") == "" {
+		return fmt.Errorf("%w, with the error %s", outage, code)
+	}
+	return outage
 }

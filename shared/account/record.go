@@ -29,6 +29,7 @@ const (
 	label         store.Text   = "label"
 	scopes        store.List   = "scopes"
 	connectedAtMS store.Number = "connected_at"
+	identity      store.Text   = "identity"   // see identify
 	agreed        store.List   = "terms"      // see termsOf
 	authStyle     store.Number = "auth_style" // how the provider took the client's secret
 	sealedTokens  store.Text   = "tokens"     // absent once a refresh was refused

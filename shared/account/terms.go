@@ -5,15 +5,18 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tapgate-dev/tapgate/shared/manifest"
+	"github.com/tapgate-dev/tapgate/shared/registry"
 	"github.com/tapgate-dev/tapgate/shared/store"
 )
 
 // termsOf is what a user agrees to by connecting an account, as digests: the
-// provider, each scope, and each address that the token may be sent to.
-func termsOf(app *manifest.App, key string) []string {
+// app, the provider, each scope, and each address that the token may be sent to.
+func termsOf(app *registry.App, key string) []string {
 	provider := app.Accounts[key]
 	terms := []string{store.Digest("provider", provider.AuthorizeURL, provider.TokenURL, provider.ClientID)}
+	if instance := app.Instance(); instance != "" {
+		terms = append(terms, store.Digest("instance", instance))
+	}
 	for _, scope := range provider.Scopes {
 		terms = append(terms, store.Digest("scope", scope))
 	}
@@ -39,7 +42,7 @@ func termsOf(app *manifest.App, key string) []string {
 
 // covers says whether what the user agreed to holds all that the manifest now
 // asks. A manifest may ask for less, but a new address or scope needs a new tap.
-func covers(agreed []string, app *manifest.App, key string) bool {
+func covers(agreed []string, app *registry.App, key string) bool {
 	return !slices.ContainsFunc(termsOf(app, key), func(term string) bool { return !slices.Contains(agreed, term) })
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/oauth2"
 
+	"github.com/tapgate-dev/tapgate/shared/logline"
 	"github.com/tapgate-dev/tapgate/shared/registry"
 	"github.com/tapgate-dev/tapgate/shared/sleep"
 	"github.com/tapgate-dev/tapgate/shared/store"
@@ -25,20 +26,31 @@ const (
 // errMoved means that someone else changed the account, so it must be read again.
 var errMoved = errors.New("the account changed")
 
-// Token returns the access token with which to call the app for the user.
+// Credential is what an app is called with for a user, and whose it is.
+type Credential struct {
+	AccessToken string
+	Identity    string // the same for two connections of one account, as far as that can be told
+	ConnectedAt time.Time
+}
+
+func credential(item store.Item, accessToken string) Credential {
+	return Credential{accessToken, identityOf(item), time.UnixMilli(connectedAtMS.Of(item))}
+}
+
+// Token returns the credential with which to call the app for the user.
 // However many processes find it expired, one refreshes it and the rest wait.
-func (a *Accounts) Token(ctx context.Context, user string, app *registry.App, key string) (string, error) {
+func (a *Accounts) Token(ctx context.Context, user string, app *registry.App, key string) (Credential, error) {
 	var stale string // the generation that this call found due for a refresh
 	var waited bool
 	giveUp := time.Now().Add(waitTimeout)
 	for pause := 10 * time.Millisecond; ; pause = min(2*pause, 250*time.Millisecond) {
 		item, held, err := a.read(ctx, user, app, key)
 		if err != nil {
-			return "", err
+			return Credential{}, err
 		}
 		// A token issued during this call is the freshest that can be had, however short its life.
 		if !a.passed(refreshAtMS, item) || stale != "" && generation.Of(item) != stale {
-			return held.Access, nil
+			return credential(item, held.Access), nil
 		}
 		stale = generation.Of(item)
 
@@ -60,20 +72,25 @@ func (a *Accounts) Token(ctx context.Context, user string, app *registry.App, ke
 				continue
 			}
 		}
-		switch {
-		case err == nil:
-			return token, nil
-		case !a.passed(expiresAtMS, item): // due for a refresh, but still good
-			return held.Access, nil
+		if err == nil {
+			return credential(item, token), nil
 		}
-		return "", fmt.Errorf("refreshing the %s account of %s: %w", key, app.ID, err)
+		if err = fmt.Errorf("refreshing the %s account of %s: %w", key, app.ID, err); a.passed(expiresAtMS, item) {
+			return Credential{}, err
+		}
+		if !errors.Is(err, ErrNotConnected) { // the old token is still good, but the admin should hear before it is not
+			logline.Fault(ctx, err)
+		}
+		return credential(item, held.Access), nil
 	}
 }
 
 func (a *Accounts) read(ctx context.Context, user string, app *registry.App, key string) (store.Item, tokens, error) {
 	item, err := a.config.Store.Get(ctx, itemKey(user, app.ID, key))
 	switch {
-	case errors.Is(err, store.ErrNotFound), err == nil && !covers(agreed.Of(item), app.App, key):
+	case store.FormatVersion.Of(item) > formatVersion:
+		return nil, tokens{}, fmt.Errorf("reading an account: %w", store.ErrNewerFormat)
+	case errors.Is(err, store.ErrNotFound), err == nil && !covers(agreed.Of(item), app, key):
 		return nil, tokens{}, ErrNotConnected
 	case err != nil:
 		return nil, tokens{}, fmt.Errorf("reading an account: %w", err)

@@ -130,7 +130,7 @@ func (w *world) wantRefreshes(want int32) {
 
 func (w *world) signIn(user string) (state, code string) {
 	w.Helper()
-	link, err := w.Begin(w.Context(), user, w.app, "acme", "inv_1", "")
+	link, err := w.Begin(w.Context(), user, w.app, "acme", SignIn{InvocationID: "inv_1"})
 	w.check(err)
 	callback, err := oauth.Allow(link)
 	w.check(err)
@@ -145,7 +145,10 @@ func (w *world) connectAna() *world {
 	return w
 }
 
-func (w *world) token() (string, error) { return w.Token(w.Context(), "ana", w.app, "acme") }
+func (w *world) token() (string, error) {
+	credential, err := w.Token(w.Context(), "ana", w.app, "acme")
+	return credential.AccessToken, err
+}
 
 func (w *world) goodToken() string {
 	w.Helper()

@@ -32,9 +32,10 @@ func (k Kind) String() string {
 
 // Caller is who a request came from.
 type Caller struct {
-	Kind    Kind
-	User    string    // for User and Panel
-	App     string    // for Panel
-	KeyID   string    // for Agent and Admin
-	Expires time.Time // for User and Panel
+	Kind        Kind
+	User        string    // for User and Panel
+	App         string    // for Panel
+	AppInstance string    // for Panel: see registry.App.Instance
+	KeyID       string    // for Agent and Admin
+	Expires     time.Time // for User and Panel
 }

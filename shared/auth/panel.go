@@ -10,6 +10,7 @@ import (
 
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/seal"
+	"github.com/tapgate-dev/tapgate/shared/store"
 )
 
 // A panel token is sealed, and is no JWT: nothing that checks user tokens, here
@@ -22,14 +23,14 @@ const (
 
 type panelGrant struct {
 	User        string `json:"u"`
-	App         string `json:"a"`
+	App         string `json:"a"` // a store.AppIdentity
 	ExpiresAtMS int64  `json:"e"`
 }
 
 // PanelToken lets an app's panel see and answer that app's cards for the user.
-func (a *Authenticator) PanelToken(ctx context.Context, user, app string) (token string, expires time.Time, err error) {
+func (a *Authenticator) PanelToken(ctx context.Context, user, appIdentity string) (token string, expires time.Time, err error) {
 	expires = a.now().Add(panelTokenFor).Truncate(time.Millisecond)
-	sealed, err := a.config.Box.Seal(ctx, panelPurpose, string(jsonval.Of(panelGrant{user, app, expires.UnixMilli()})))
+	sealed, err := a.config.Box.Seal(ctx, panelPurpose, string(jsonval.Of(panelGrant{user, appIdentity, expires.UnixMilli()})))
 	if err != nil {
 		return "", time.Time{}, err
 	}
@@ -52,5 +53,6 @@ func (a *Authenticator) panel(ctx context.Context, token string) (Caller, error)
 	if !a.now().Before(expires) {
 		return refuse("the panel token has expired")
 	}
-	return Caller{Kind: Panel, User: grant.User, App: grant.App, Expires: expires}, nil
+	app, instance := store.SplitAppIdentity(grant.App)
+	return Caller{Kind: Panel, User: grant.User, App: app, AppInstance: instance, Expires: expires}, nil
 }

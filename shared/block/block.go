@@ -51,8 +51,24 @@ type lineProps struct {
 	UndoUntil    string `json:"undo_until"`
 }
 
-func line(r *invocation.Record) Block {
-	return Block{r.ID.LineID(), ActionDone, fallback(r.Line, ""), lineProps{string(r.ID), r.Action, r.Line, stamp.Format(r.UndoUntil)}}
+// line has the model's words as its text, so whoever draws it adds the app and the
+// summary. Its fallback has them already, ahead of anything that could be cut.
+func (s *Scene) line() Block {
+	text, whole := s.Line, s.App.Name+": "+s.Describe()
+	switch words := caveatWords[s.Run.Caveat]; {
+	case words != "":
+		text, whole = fallback(words, s.Describe()), fallback(words, whole)
+	case text != s.Describe():
+		whole = fallback(whole, text)
+	}
+	return Block{s.ID.LineID(), ActionDone, fallback(whole, ""), lineProps{string(s.ID), s.Action, text, stamp.Format(s.UndoUntil)}}
+}
+
+// caveatWords stand where a success would otherwise be claimed.
+var caveatWords = map[invocation.Caveat]string{
+	invocation.Accepted:         "The app accepted this, and has not said that it finished.",
+	invocation.QuestionDeclined: "The app's question was declined, so this may not have happened.",
+	invocation.QuestionExpired:  "The app's question expired, so this may not have happened.",
 }
 
 // fallback reads a title and a body as running text.

@@ -1,6 +1,7 @@
 package block
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -29,8 +30,18 @@ type Scene struct {
 	Showcase invocation.Showcase
 	Links    map[string]file.File // every file of the above, by id
 	Now      time.Time
-	// ForUser shows a link card's address, which may carry a secret.
+	// ForUser shows a link card's address, which may carry a secret, and a form's values.
 	ForUser bool
+	// ForPanel draws for the app itself, which gets nothing that the user has not let it have.
+	ForPanel bool
+}
+
+// Describe returns the summary: the manifest's own sentence for this use of the action.
+func (s *Scene) Describe() string {
+	if s.Summary != "" || s.Declared == nil {
+		return cmp.Or(s.Summary, s.Name)
+	}
+	return s.Words(s.Declared, s.Args, nil).Summary()
 }
 
 // Names lists the cards, oldest first: those that have waited, then those that
@@ -40,7 +51,8 @@ func (s *Scene) Names() []invocation.CardName {
 	for i, card := range s.Cards {
 		names = append(names, invocation.NameCard(i+1, card.Kind))
 	}
-	if s.NeedsTrace() {
+	needsTrace := s.NeedsTrace()
+	if needsTrace && !s.Undoable() { // in the line's place
 		names = append(names, invocation.TraceCard)
 	}
 	if s.Showcase.Notice != nil {
@@ -48,6 +60,9 @@ func (s *Scene) Names() []invocation.CardName {
 	}
 	if len(s.Showcase.Files) > 0 {
 		names = append(names, invocation.FilesCard)
+	}
+	if needsTrace && s.Undoable() {
+		names = append(names, invocation.TraceCard)
 	}
 	return names
 }
@@ -59,7 +74,7 @@ func (s *Scene) Blocks(drawsLine bool) (blocks []Block) {
 		blocks = append(blocks, s.Card(name))
 	}
 	if drawsLine && s.Undoable() {
-		blocks = slices.Insert(blocks, len(s.Cards), line(s.Record))
+		blocks = slices.Insert(blocks, len(s.Cards), s.line())
 	}
 	return blocks
 }
@@ -70,7 +85,7 @@ func (s *Scene) Card(name invocation.CardName) Block {
 	case invocation.TraceCard:
 		return s.trace()
 	case invocation.ResultCard:
-		return s.notice(name, *s.Showcase.Notice, "")
+		return s.notice()
 	case invocation.FilesCard:
 		return s.gallery()
 	default:

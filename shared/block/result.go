@@ -8,14 +8,16 @@ import (
 	"github.com/tapgate-dev/tapgate/shared/files/file"
 	"github.com/tapgate-dev/tapgate/shared/invocation"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
+	"github.com/tapgate-dev/tapgate/shared/manifest"
 )
 
 // NoticeProps are those of a card that follows an outcome.
 type NoticeProps struct {
 	CardProps
 	BodyNodes jsonval.Value `json:"body_nodes,omitzero"`
-	// Trace is why Tapgate itself drew the notice: "unknown" or "no_undo".
-	Trace string `json:"trace,omitempty"`
+	// Trace is why Tapgate itself drew the notice: "no_undo", or the state of a run that is or was unknown.
+	Trace  string            `json:"trace,omitempty"`
+	Caveat invocation.Caveat `json:"caveat,omitempty"`
 }
 
 type galleryProps struct {
@@ -23,29 +25,36 @@ type galleryProps struct {
 	Files []file.File `json:"files"`
 }
 
-// trace stands in for the line, so that no write runs unseen. Its title is
-// the manifest's line, which tells one use of an action from another.
+// trace stands in for the line, so that no write runs unseen. Once the user has been told
+// that it may have happened, it stays, and says how that turned out.
 func (s *Scene) trace() Block {
 	why, body := "unknown", "This may have happened, but the app did not confirm it."
-	if s.Run.State == invocation.Done {
+	switch {
+	case s.Run.State == invocation.Failed:
+		why, body = "failed", "This did not happen after all."
+	case s.Run.State == invocation.Done && s.Undoable():
+		why, body = "done", "This has now been confirmed."
+	case s.Run.State == invocation.Done:
 		why, body = "no_undo", "This was done, and cannot be undone from here."
 	}
-	title := s.Name
-	if s.Declared != nil {
-		title = s.Words(s.Declared, s.Args, nil).Line
-	}
+	body = cmp.Or(caveatWords[s.Run.Caveat], body)
 	paragraph := map[string]any{"type": "paragraph", "children": []string{body}}
-	return s.notice(invocation.TraceCard, invocation.Note{Title: title, Body: body, Nodes: jsonval.Of([]any{paragraph})}, why)
+	props := NoticeProps{s.props(s.Describe(), body), jsonval.Of([]any{paragraph}), why, s.Run.Caveat}
+	return s.block(invocation.TraceCard, NoticeCard, fallback(props.Title, body), props)
 }
 
-func (s *Scene) notice(name invocation.CardName, note invocation.Note, trace string) Block {
-	common := s.props(cmp.Or(note.Title, s.Name), note.Body)
-	return s.block(name, NoticeCard, fallback(common.Title, words(note.Nodes)), NoticeProps{common, note.Nodes, trace})
+func (s *Scene) notice() Block {
+	note := s.Showcase.Notice
+	common := s.props(cmp.Or(plainTitle(note.Title), s.Name), note.Body)
+	return s.block(invocation.ResultCard, NoticeCard, fallback(common.Title, words(note.Nodes)), NoticeProps{CardProps: common, BodyNodes: note.Nodes})
 }
+
+// plainTitle cleans a title that came from an app's reply, which may repeat the model's words.
+func plainTitle(title string) string { return manifest.Plain(title, manifest.MaxTitleRunes) }
 
 func (s *Scene) gallery() Block {
 	note := cmp.Or(s.Showcase.Gallery, &invocation.Note{})
-	common := s.props(cmp.Or(note.Title, s.App.Name+": "+countFiles(len(s.Showcase.Files))), note.Body)
+	common := s.props(cmp.Or(plainTitle(note.Title), s.App.Name+": "+countFiles(len(s.Showcase.Files))), note.Body)
 	props := galleryProps{NoticeProps{CardProps: common, BodyNodes: note.Nodes}, s.linked(s.Showcase.Files)}
 	return s.block(invocation.FilesCard, GalleryCard, fallback(common.Title, words(note.Nodes)), props)
 }

@@ -16,9 +16,10 @@ func Sample(app *manifest.App, action *manifest.Action, args, preview jsonval.Va
 		Proposal:  invocation.Proposal{App: app.ID, Action: action.ID, Name: action.Name, Risk: action.Risk, Locale: locale},
 		UndoUntil: now.Add(invocation.UndoWindow),
 	}
-	record.Line = record.Words(action, args, preview).Line
-	shown := record.ApprovalCard(action, args, preview)
+	words := record.Words(action, args, preview)
+	record.Line, record.Summary = words.Line, words.Line
+	shown := record.ApprovalCard(action, words)
 	shown.State, shown.ExpiresAtMS = invocation.CardOpen, now.Add(action.CardTimeout()).UnixMilli()
 	scene := Scene{Record: record, App: App{app.ID, app.Name, app.Icon}, Args: args, Cards: []invocation.Card{shown}, Now: now}
-	return scene.Card(scene.Names()[0]), line(record)
+	return scene.Card(scene.Names()[0]), scene.line()
 }

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/tapgate-dev/tapgate/shared/call"
 	"github.com/tapgate-dev/tapgate/shared/files/file"
 	"github.com/tapgate-dev/tapgate/shared/form"
 	"github.com/tapgate-dev/tapgate/shared/invocation"
@@ -16,10 +18,13 @@ import (
 // WaitingProps are those of every card that waits.
 type WaitingProps struct {
 	CardProps
-	State     invocation.CardState `json:"state"`
-	ExpiresAt string               `json:"expires_at"`
-	Outcome   invocation.State     `json:"outcome,omitempty"`
-	Error     string               `json:"error,omitempty"`
+	State     invocation.CardState   `json:"state"`
+	ExpiresAt string                 `json:"expires_at"`
+	Outcome   invocation.State       `json:"outcome,omitempty"`
+	Caveat    invocation.Caveat      `json:"caveat,omitempty"`
+	Error     string                 `json:"error,omitempty"`
+	ErrorCode call.Code              `json:"error_code,omitempty"`
+	Undo      *invocation.UndoStatus `json:"undo,omitempty"`
 }
 
 type confirmProps struct {
@@ -39,7 +44,9 @@ type argument struct {
 
 type formProps struct {
 	WaitingProps
-	Fields form.Form `json:"fields"`
+	Fields     form.Form     `json:"fields"`
+	Content    jsonval.Value `json:"content,omitzero"`
+	ReplacedBy string        `json:"replaced_by,omitempty"`
 }
 
 type linkProps struct {
@@ -65,15 +72,15 @@ func (s *Scene) waiting(name invocation.CardName, card invocation.Card) Block {
 		common.State = invocation.CardExpired
 	}
 	if card.State == invocation.CardAccepted {
-		common.Outcome = s.Run.State
-		if s.Run.State != invocation.Done {
-			common.Error = s.Run.Error
+		common.Outcome, common.Caveat = s.Run.State, s.Run.Caveat
+		if common.Error, common.ErrorCode = s.Run.Failure(); s.Undoable() {
+			common.Undo = new(s.UndoStatus(s.Now))
 		}
 	}
 	text := fallback(common.Title, common.Body)
 	switch card.Kind {
 	case invocation.Form:
-		return s.block(name, FormCard, text, formProps{common, card.Fields})
+		return s.block(name, FormCard, text, s.form(name, card, common))
 	case invocation.Link:
 		if !s.ForUser {
 			card.URL = ""
@@ -85,9 +92,42 @@ func (s *Scene) waiting(name invocation.CardName, card invocation.Card) Block {
 		to := file.Party{Kind: file.App, ID: s.App.ID, Name: s.App.Name}
 		return s.block(name, ConsentCard, text, consentProps{common, card.From, to, s.linked(card.Moved)})
 	default:
-		label := cmp.Or(card.Label, s.Name)
-		return s.block(name, ConfirmCard, text, confirmProps{common, label, s.Risk, s.arguments(card), s.linked(s.Files)})
+		props := s.confirm(card, common)
+		return s.block(name, ConfirmCard, fallback(props.Title, props.Body), props)
 	}
+}
+
+func (s *Scene) form(name invocation.CardName, card invocation.Card, common WaitingProps) formProps {
+	props := formProps{WaitingProps: common, Fields: card.Fields}
+	if s.ForUser && (card.State == invocation.CardAccepted || common.State == invocation.CardOpen) {
+		props.Content = card.Content
+	}
+	if card.Repeats && common.State == invocation.CardOpen {
+		props.Error, props.ErrorCode = s.App.Name+" could not be reached, so the answer was not sent", call.Unreachable
+	}
+	if n, _ := name.Split(); n < len(s.Cards) && s.Cards[n].Repeats {
+		props.ReplacedBy = invocation.CardID{Invocation: s.ID, Name: invocation.NameCard(n+1, invocation.Form)}.String()
+	}
+	return props
+}
+
+// confirm gives a panel a file's bytes only once its app has been sent them, and
+// thumbnails while the card is open. Of a proposal that came to nothing it gets nothing.
+func (s *Scene) confirm(card invocation.Card, common WaitingProps) confirmProps {
+	props := confirmProps{common, cmp.Or(card.Label, s.Name), s.Risk, s.arguments(card), s.linked(s.Files)}
+	if !s.ForPanel || s.ReachedApp() {
+		return props
+	}
+	open := common.State == invocation.CardOpen
+	if !open && (common.State != invocation.CardAccepted || !s.Run.State.Pending()) {
+		props.Title, props.Body, props.ActionLabel, props.Error, props.Args, props.Files = s.Name, "", s.Name, "", nil, nil
+	}
+	for i := range props.Files {
+		if props.Files[i].URL = ""; !open {
+			props.Files[i].ThumbnailURL = ""
+		}
+	}
+	return props
 }
 
 // words gives Tapgate's own wording where the app has none.
@@ -102,6 +142,12 @@ func (s *Scene) words(card invocation.Card) (title, body string) {
 		}
 		return fmt.Sprintf("Share %s with %s?", countFiles(len(card.Moved)), s.App.Name),
 			fmt.Sprintf("%s can then go to %s in this project, until you revoke it.", whose, s.App.Name)
+	case invocation.Form, invocation.Link:
+		lines := strings.Split(card.Body, "\n")
+		for i, line := range lines {
+			lines[i] = manifest.Plain(line, len(line))
+		}
+		return cmp.Or(plainTitle(card.Title), s.Name), strings.Join(lines, "\n")
 	default:
 		return cmp.Or(card.Title, s.Name), card.Body
 	}
@@ -111,7 +157,7 @@ func (s *Scene) words(card invocation.Card) (title, body string) {
 func (s *Scene) arguments(card invocation.Card) []argument {
 	var shown []argument
 	for name, value := range jsonval.Members(s.Args) {
-		shown = append(shown, argument{name, cmp.Or(card.Labels[name], name), value, slices.Contains(card.Editable, name)})
+		shown = append(shown, argument{name, cmp.Or(card.Labels[name], name), manifest.PlainNumbers(value), slices.Contains(card.Editable, name)})
 	}
 	return shown
 }

@@ -37,6 +37,8 @@ type Request struct {
 	Undo         bool
 	Key          string // the Idempotency-Key
 	AccessToken  string
+	// Hidden are further secrets to take out of the reply, which Args or Preview may hold.
+	Hidden []string
 	// Timeout does not count time spent in Ask. The context's deadline does.
 	Timeout time.Duration
 	// AllowedRisk is the most that may be sent. It is the manifest's risk for a
@@ -62,15 +64,42 @@ const (
 	Riskier Status = "riskier" // nothing was sent: the tool's annotations exceed AllowedRisk
 )
 
+// Code is the kind of an error, so that a screen can word it in the user's language.
+// Records hold these, and docs/openapi.yaml says what each means.
+type Code string
+
+// The codes.
+const (
+	Refused      Code = "refused" // the error is the app's own words
+	AppError     Code = "app_error"
+	Unreachable  Code = "unreachable"
+	NoAnswer     Code = "no_answer"
+	Invalid      Code = "invalid"
+	Changed      Code = "changed"
+	NotConnected Code = "not_connected"
+	OtherAccount Code = "other_account"
+	Unavailable  Code = "unavailable"
+	TimedOut     Code = "timed_out"
+	Settled      Code = "settled"
+)
+
 // Outcome is how a try ended.
 type Outcome struct {
 	Status Status
 	// Result is compact JSON, or nil where the app is done but its result was
 	// too large or cut short. Error then says which. A failed MCP tool has one too.
 	Result jsonval.Value
+	// Unredacted is Result as the app wrote it, if a secret has been taken out of that.
+	// It may go back to the app, and to nobody else.
+	Unredacted jsonval.Value
+	// Accepted means that the app has taken the call on, and not said that it has finished.
+	Accepted bool
 	// Error is fit to show the user and the agent: it holds no secret or address.
 	Error string
-	// Unauthorized means that the app failed the call with 401.
+	Code  Code
+	// Retryable means that the call never reached the app, for a reason that may pass.
+	Retryable bool
+	// Unauthorized means that the app failed the call because of its access token.
 	Unauthorized bool
 	Questions    []Question    // for Asking
 	State        string        // for Asking: to hand back in Resume

@@ -113,9 +113,11 @@ func forbidReplay(request *http.Request) {
 // own text is left out, because it holds the address, which may hold a secret.
 func NoReply(app string, err error) Outcome {
 	if errors.Is(err, ErrNotSent) {
-		return Outcome{Status: Failed, Error: app + " could not be reached: " + cause(err)}
+		_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+		lasting := untrusted || errors.Is(err, errPlainHTTP)
+		return Outcome{Status: Failed, Code: Unreachable, Retryable: !lasting, Error: app + " could not be reached: " + cause(err)}
 	}
-	return Outcome{Status: Unknown, Error: app + " did not answer: " + cause(err)}
+	return Outcome{Status: Unknown, Code: NoAnswer, Error: app + " did not answer: " + cause(err)}
 }
 
 func cause(err error) string {

@@ -1,14 +1,18 @@
 package call
 
 import (
+	"fmt"
 	"net/url"
+	"path"
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf16"
 	"unicode/utf8"
 
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/manifest"
+	"github.com/tapgate-dev/tapgate/shared/urlsafe"
 )
 
 func FuzzAValueInATemplateStaysOneValue(f *testing.F) {
@@ -20,7 +24,9 @@ func FuzzAValueInATemplateStaysOneValue(f *testing.F) {
 			Args:   jsonval.Of(map[string]string{"v": value}),
 			Action: &manifest.Action{HTTP: &manifest.HTTP{URL: "https://app.example/a/{{v}}/z?q={{v}}&end=1"}},
 		}))
-		if refused := err != nil; refused != slices.Contains([]string{"", ".", ".."}, value) {
+		// As nginx reads it: decoded once, and then with its dots and empty segments resolved.
+		escapes := !strings.HasPrefix(path.Clean("/a/"+value+"/z"), "/a/") || path.Clean("/a/"+value+"/z") == "/a/z"
+		if refused := err != nil; escapes && !refused || refused && urlsafe.Is(value) && value != "" {
 			t.Fatalf("%q: %v", value, err)
 		} else if refused || !utf8.ValidString(value) {
 			return
@@ -31,5 +37,31 @@ func FuzzAValueInATemplateStaysOneValue(f *testing.F) {
 			len(query) != 2 || !slices.Equal(query["q"], []string{value}) {
 			t.Errorf("%q made the address %s", value, sent)
 		}
+	})
+}
+
+func FuzzAnEscapedSecretIsHiddenAndNothingElseIsLost(f *testing.F) {
+	f.Add("sk/live \"9\"+é😀", "a%", "&b", uint64(0x1b1b1b1b1b))
+	f.Fuzz(func(t *testing.T, secret, before, after string, choices uint64) {
+		if !utf8.ValidString(secret) || len(secret) < minEncodedBytes || strings.TrimSpace(secret) != secret || strings.ContainsAny(secret, "%&\\") {
+			return
+		}
+		var escaped strings.Builder
+		for i, r := range []rune(secret) {
+			inJSON := ""
+			for _, unit := range utf16.Encode([]rune{r}) {
+				inJSON += fmt.Sprintf(`\u%04X`, unit)
+			}
+			spellings := [4]string{string(r), url.QueryEscape(string(r)), escape(escape(string(r))), inJSON}
+			escaped.WriteString(spellings[choices>>(i%32*2)&3])
+		}
+		hide := newRedactor([]string{secret})
+		if got := hide.text("<" + escaped.String() + ">"); !strings.Contains(got, redacted) {
+			t.Errorf("%q as %q: got %q", secret, escaped.String(), got)
+		}
+		if text := before + after; len(hide.find(text, maxEscapings)) == 0 && hide.text(text) != text {
+			t.Errorf("%q was changed", text)
+		}
+		hide.text(before + escaped.String() + after)
 	})
 }

@@ -39,12 +39,40 @@ func (h *HTTP) Call(ctx context.Context, request Request) Outcome {
 		return NoReply(request.App.Name, err)
 	}
 	defer func() { _ = response.Body.Close() }()
-	return slots.Redact(Replied(request.App.Name, response))
+	outcome := Replied(request.App.Name, response)
+	if outcome.Status == Done {
+		outcome = judgeSuccess(&request, response, outcome)
+	}
+	return slots.Redact(outcome)
+}
+
+// Buildable returns why the request could not be sent, if that shows without sending it.
+// isSet reports whether the app has a secret, and toCome are arguments not yet known.
+func Buildable(request Request, isSet func(secret string) bool, toCome ...string) (err error) {
+	request.Secrets = standInSecrets(isSet)
+	switch slots := (&Slots{request: &request, toCome: toCome}); {
+	case request.Action.HTTP != nil:
+		_, err = templateRequest(context.Background(), slots)
+	case request.App.MCP != nil && !request.Action.Client():
+		_, err = slots.Headers(request.App.MCP.Headers)
+	}
+	return err
+}
+
+type standInSecrets func(name string) bool
+
+func (standInSecrets) SigningSecrets() ([]string, error) { return nil, errors.ErrUnsupported }
+
+func (isSet standInSecrets) Secret(name string) (string, error) {
+	if !isSet(name) {
+		return "", errors.New("it is not set")
+	}
+	return "x", nil
 }
 
 // NotSent is the outcome of a request that could not be built.
 func NotSent(err error) Outcome {
-	return Outcome{Status: Failed, Error: "Nothing was sent: " + err.Error()}
+	return Outcome{Status: Failed, Code: Invalid, Error: "Nothing was sent: " + err.Error()}
 }
 
 var errAddress = errors.New("the app's address is not a valid URL")

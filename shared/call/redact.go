@@ -3,7 +3,8 @@ package call
 import (
 	"bytes"
 	"cmp"
-	"net/url"
+	"encoding/base64"
+	"encoding/hex"
 	"slices"
 	"strings"
 
@@ -17,7 +18,11 @@ const (
 	redacted = "[redacted]"
 	// Anything shorter turns up in results by chance, and hiding it would spoil them.
 	minSecretBytes = 4
-	maxErrorRunes  = 500
+	// minEncodedBytes is the same for a secret in base64, of which a file may be megabytes.
+	minEncodedBytes = 8
+	// maxEscapings is how many times over a secret may have been escaped, in any mix.
+	maxEscapings  = 4
+	maxErrorRunes = 500
 )
 
 // Redact removes this request's secrets from everything in the outcome that is
@@ -25,14 +30,17 @@ const (
 // error, so that no half of a secret is left.
 func (s *Slots) Redact(outcome Outcome) Outcome {
 	if len(s.secrets) > 0 {
-		hide := newRedactor(s.secrets)
-		outcome.Error = hide.Replace(outcome.Error)
-		if outcome.Result = hide.value(outcome.Result); len(outcome.Result) > MaxResultBytes {
+		hide, original := newRedactor(s.secrets), outcome.Result
+		outcome.Error = hide.text(outcome.Error)
+		if outcome.Result = hide.value(original); !bytes.Equal(outcome.Result, original) {
+			outcome.Unredacted = original
+		}
+		if len(outcome.Result) > MaxResultBytes {
 			outcome.Result, outcome.Error = nil, cmp.Or(outcome.Error, TooLarge)
 		}
 		for i := range outcome.Questions {
 			question := &outcome.Questions[i]
-			question.Message, question.URL = hide.Replace(question.Message), hide.Replace(question.URL)
+			question.Message, question.URL = hide.text(question.Message), hide.text(question.URL)
 			question.Schema = hide.value(question.Schema)
 		}
 	}
@@ -40,35 +48,85 @@ func (s *Slots) Redact(outcome Outcome) Outcome {
 	return outcome
 }
 
-type redactor struct {
-	*strings.Replacer
-	spellings []string
-}
+// A redactor is the spellings of some secrets.
+type redactor []string
 
-func newRedactor(secrets []string) redactor {
-	var spellings, pairs []string
+func newRedactor(secrets []string) (r redactor) {
 	for _, secret := range secrets {
-		if secret = strings.TrimSpace(secret); len(secret) >= minSecretBytes {
-			spellings = append(spellings, secret, escape(secret), url.QueryEscape(secret), url.PathEscape(secret), inJSON(secret))
+		secret = strings.TrimSpace(secret)
+		if scheme, credential, _ := strings.Cut(secret, " "); slices.Contains([]string{"bearer", "basic", "token"}, strings.ToLower(scheme)) {
+			secret = strings.TrimSpace(credential) // it is a whole header's value, of which an app echoes this part
+		}
+		for _, spelling := range append(encodings(secret), secret) {
+			// A secret that looks escaped itself is unescaped along with the text around it.
+			for i := 0; i <= maxEscapings && len(spelling) >= minSecretBytes && !slices.Contains(r, spelling); i++ {
+				r, spelling = append(r, spelling), unescape(spelling)
+			}
 		}
 	}
-	// Longest first, for a secret that begins with another.
-	slices.SortFunc(spellings, func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) })
-	spellings = slices.Compact(spellings)
-	for _, spelling := range spellings {
-		pairs = append(pairs, spelling, redacted)
+	return r
+}
+
+// encodings are a secret in hex, and in base64 wherever it stands in what was encoded, as
+// in an echoed Basic header. They leave out the characters that it shares with its neighbours.
+func encodings(secret string) (encoded []string) {
+	if len(secret) < minEncodedBytes {
+		return nil
 	}
-	return redactor{strings.NewReplacer(pairs...), spellings}
+	for offset := range 3 {
+		first, last := (offset*8+5)/6, (offset+len(secret))*8/6
+		for _, alphabet := range []*base64.Encoding{base64.RawStdEncoding, base64.RawURLEncoding} {
+			encoded = append(encoded, alphabet.EncodeToString(append(make([]byte, offset), secret...))[first:last])
+		}
+	}
+	inHex := hex.EncodeToString([]byte(secret))
+	return append(encoded, inHex, strings.ToUpper(inHex))
 }
 
-func inJSON(text string) string {
-	quoted := jsonval.Of(text)
-	return string(quoted[1 : len(quoted)-1])
+// span is where a secret stands in a text.
+type span struct{ start, end int }
+
+// find returns the spans of the secrets in a text, in order and apart, under so many
+// more layers of escaping.
+func (r redactor) find(text string, layers int) (found []span) {
+	for _, spelling := range r {
+		for from := 0; ; {
+			at := strings.Index(text[from:], spelling)
+			if at < 0 {
+				break
+			}
+			found, from = append(found, span{from + at, from + at + len(spelling)}), from+at+len(spelling)
+		}
+	}
+	if layers > 0 {
+		if plain := unescape(text); plain != text {
+			found = append(found, beforeUnescaping(text, r.find(plain, layers-1))...)
+		}
+	}
+	slices.SortFunc(found, func(a, b span) int { return a.start - b.start })
+	merged := found[:0]
+	for _, next := range found {
+		if last := len(merged) - 1; last >= 0 && next.start < merged[last].end {
+			merged[last].end = max(merged[last].end, next.end)
+		} else {
+			merged = append(merged, next)
+		}
+	}
+	return merged
 }
 
-// value expects compact JSON, in which a text has only one spelling.
+func (r redactor) text(text string) string {
+	var out strings.Builder
+	copied := 0
+	for _, secret := range r.find(text, maxEscapings) {
+		out.WriteString(text[copied:secret.start] + redacted)
+		copied = secret.end
+	}
+	return out.String() + text[copied:]
+}
+
 func (r redactor) value(value jsonval.Value) jsonval.Value {
-	if !slices.ContainsFunc(r.spellings, func(secret string) bool { return bytes.Contains(value, []byte(inJSON(secret))) }) {
+	if len(r.find(string(value), maxEscapings+1)) == 0 { // the one more is JSON's own
 		return value
 	}
 	var out bytes.Buffer
@@ -79,7 +137,7 @@ func (r redactor) value(value jsonval.Value) jsonval.Value {
 			return bytes.TrimSpace(out.Bytes())
 		}
 		if kind := token.Kind(); kind == '"' || kind == '0' {
-			if hidden := r.Replace(token.String()); hidden != token.String() {
+			if hidden := r.text(token.String()); hidden != token.String() {
 				token = jsontext.String(hidden)
 			}
 		}

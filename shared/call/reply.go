@@ -2,7 +2,6 @@ package call
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"io"
 	"net/http"
@@ -20,31 +19,41 @@ const maxResultDepth = 500
 // TooLarge is the Error of a done outcome whose result is over MaxResultBytes.
 const TooLarge = "The result was over 2 MB"
 
-// Replied is the outcome table. The status alone decides whether the action
-// happened, so a 2xx whose body is lost is still done. It must be redacted.
+// cutShort is the Error of a done outcome whose body did not arrive whole.
+const cutShort = "The result was cut short"
+
+// Replied is the outcome table, as far as the status decides. It must be redacted.
 func Replied(app string, response *http.Response) Outcome {
 	class := response.StatusCode / 100
 	answered := func() string {
 		return strings.TrimSpace(fmt.Sprintf("%s answered %d %s", app, response.StatusCode, http.StatusText(response.StatusCode)))
 	}
 	if class != 2 && class != 4 {
-		return Outcome{Status: Unknown, Error: answered()}
+		return Outcome{Status: Unknown, Code: AppError, Error: answered()}
 	}
 	body, err := io.ReadAll(io.LimitReader(response.Body, MaxResultBytes+1))
+	var outcome Outcome
 	switch {
 	case class == 4:
-		return Outcome{
-			Status:       Failed,
-			Error:        cmp.Or(statedError(body), answered()),
-			Unauthorized: response.StatusCode == http.StatusUnauthorized,
-		}
+		outcome = refusal(valueOf(body), answered())
+		outcome.Unauthorized = response.StatusCode == http.StatusUnauthorized
 	case len(body) > MaxResultBytes:
-		return Outcome{Status: Done, Error: TooLarge}
+		outcome = Outcome{Status: Done, Error: TooLarge}
 	case err != nil:
-		return Outcome{Status: Done, Error: "The result was cut short"}
+		outcome = Outcome{Status: Done, Error: cutShort}
 	default:
-		return Finished(body)
+		outcome = Finished(body)
 	}
+	outcome.Accepted = response.StatusCode == http.StatusAccepted
+	return outcome
+}
+
+// refusal is the failed outcome with the reason that the body gives, or else the fallback.
+func refusal(body jsonval.Value, fallback string) Outcome {
+	if stated := statedError(body); stated != "" {
+		return Outcome{Status: Failed, Code: Refused, Error: stated}
+	}
+	return Outcome{Status: Failed, Code: AppError, Error: fallback}
 }
 
 // Finished is the done outcome with this body: JSON, else text, else null.
@@ -71,12 +80,14 @@ func valueOf(body []byte) jsonval.Value {
 	return value
 }
 
-// statedError reads {"error": "…"}, or else the places where JSON-RPC, RFC 9457
+// statedError reads {"error": "…"}, or else the places where JSON-RPC, GraphQL, RFC 9457
 // and common REST APIs give their reason. Without it a model cannot correct itself.
-func statedError(body []byte) string {
-	refusal := valueOf(body)
-	for _, path := range [][]string{{"error"}, {"error", "message"}, {"message"}, {"detail"}} {
-		if stated := strings.TrimSpace(jsonval.String(jsonval.Get(refusal, path...))); stated != "" {
+func statedError(body jsonval.Value) string {
+	for _, path := range [][]string{
+		{"error"}, {"error", "message"}, {"message"}, {"detail"}, {"description"},
+		{"errors", "0"}, {"errors", "0", "message"}, {"errors", "0", "detail"}, {"userErrors", "0", "message"},
+	} {
+		if stated := strings.TrimSpace(jsonval.String(jsonval.Get(body, path...))); stated != "" {
 			return stated
 		}
 	}

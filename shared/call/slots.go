@@ -1,8 +1,10 @@
 package call
 
 import (
+	"bytes"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
@@ -16,10 +18,13 @@ type Slots struct {
 	request *Request
 	args    map[string]jsonval.Value
 	secrets []string
+	toCome  []string // see Buildable
 }
 
 // NewSlots returns the slots of a request.
-func NewSlots(request *Request) *Slots { return &Slots{request: request} }
+func NewSlots(request *Request) *Slots {
+	return &Slots{request: request, secrets: slices.Clip(request.Hidden)}
+}
 
 // value returns nil for an absent slot.
 func (s *Slots) value(name string) (jsonval.Value, error) {
@@ -35,8 +40,8 @@ func (s *Slots) value(name string) (jsonval.Value, error) {
 		return jsonval.Of(secret), nil
 	}
 	// Never from the arguments, or an agent could forge the figures that were approved.
-	if path, ok := strings.CutPrefix(name, manifest.PreviewPrefix); ok {
-		return jsonval.Get(s.request.Preview, strings.Split(path, ".")...), nil
+	if strings.HasPrefix(name, manifest.PreviewPrefix) {
+		return manifest.PreviewValue(s.request.Preview, name)
 	}
 	if s.args == nil {
 		s.args = map[string]jsonval.Value{}
@@ -48,19 +53,60 @@ func (s *Slots) value(name string) (jsonval.Value, error) {
 		return value, nil
 	}
 	path := strings.Split(name, ".")
+	if slices.Contains(s.toCome, name) || slices.Contains(s.toCome, path[0]) {
+		return jsonval.Of("x"), nil
+	}
 	return jsonval.Get(s.args[path[0]], path[1:]...), nil
 }
 
-// fill is a lone slot's own value, nil if it is absent, and otherwise a string.
-func (s *Slots) fill(template string) (jsonval.Value, error) {
+// textValue is value for a place where an empty one leaves no mark, such as a query.
+// The app would read that as no filter at all, and DELETE /contacts?id= as every
+// contact. So only an optional argument of the action itself may be empty there.
+func (s *Slots) textValue(name string) (jsonval.Value, error) {
+	value, err := s.value(name)
+	if err != nil || !isEmpty(value) && !slices.ContainsFunc(jsonval.Elements(value), isEmpty) || value.Kind() == '{' && !isEmpty(value) {
+		return value, err
+	}
+	argument, _, _ := strings.Cut(name, ".")
+	if s.args[name] != nil {
+		argument = name
+	}
+	switch action := s.request.Action; {
+	case s.request.Undo && s.args[argument] != nil,
+		value != nil && slices.Contains(action.Outline().Required, argument),
+		value.Kind() == '[' && action.Risk != manifest.Read: // the user approved "none", which would be sent as "any"
+		return nil, fmt.Errorf("{{%s}} is empty, and without it the request would mean something else", name)
+	default:
+		return value, nil
+	}
+}
+
+func isEmpty(value jsonval.Value) bool {
+	if kind := value.Kind(); kind == '[' || kind == '{' {
+		return len(bytes.TrimSpace(value[1:len(value)-1])) == 0
+	}
+	return jsonval.Absent(value) || string(value) == `""`
+}
+
+// fill is a lone slot's own value, nil if it is absent, and otherwise a string. lone
+// finds the value of a slot that is the whole template.
+func (s *Slots) fill(template string, lone func(name string) (jsonval.Value, error)) (jsonval.Value, error) {
 	if name, ok := loneSlot(template); ok {
-		return s.value(name)
+		return lone(name)
 	}
 	text, err := slot.Fill(template, func(name string) (string, error) {
-		value, err := s.value(name)
+		value, err := s.keptIfBlank(name)
 		return plainText(value), err
 	})
 	return jsonval.Of(text), err
+}
+
+// keptIfBlank is textValue for a body or a header, where "" is a value like any other.
+func (s *Slots) keptIfBlank(name string) (jsonval.Value, error) {
+	if value, err := s.value(name); err != nil || value.Kind() == '"' {
+		return value, err
+	}
+	return s.textValue(name)
 }
 
 func loneSlot(template string) (name string, ok bool) {
@@ -82,7 +128,7 @@ func (s *Slots) Headers(templates map[string]string) (http.Header, error) {
 	header := make(http.Header, len(templates)+8)
 	header.Set("User-Agent", "Tapgate")
 	for name, template := range templates {
-		value, err := s.fill(template)
+		value, err := s.fill(template, s.keptIfBlank)
 		if err != nil {
 			return nil, err
 		}

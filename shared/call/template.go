@@ -28,24 +28,12 @@ func templateRequest(ctx context.Context, slots *Slots) (*http.Request, error) {
 	if err != nil {
 		return nil, err
 	}
-	var body jsonval.Value
-	switch {
-	case len(template.Body) > 0:
-		if body, err = slots.tree(template.Body); err != nil {
-			return nil, err
-		}
-	case method != http.MethodGet && method != http.MethodHead:
-		body = slots.request.Arguments()
+	if err := slots.checkGraphQL(template); err != nil {
+		return nil, err
 	}
-	switch contentType := header.Get("Content-Type"); {
-	case jsonval.Absent(body):
-		body = nil
-	case contentType == "":
-		header.Set("Content-Type", "application/json")
-	case strings.HasPrefix(strings.ToLower(contentType), "application/x-www-form-urlencoded"):
-		if body = appendFields(nil, "", body); len(body) > maxFormBytes {
-			return nil, errLongForm
-		}
+	body, err := slots.body(method, header)
+	if err != nil {
+		return nil, err
 	}
 	if header.Get("Accept") == "" {
 		header.Set("Accept", "application/json, */*;q=0.5")
@@ -58,6 +46,51 @@ func templateRequest(ctx context.Context, slots *Slots) (*http.Request, error) {
 	return outgoing, nil
 }
 
+// body fills the template's body, and gives the header its type.
+func (s *Slots) body(method string, header http.Header) (body []byte, err error) {
+	template, contentType := s.request.Action.HTTP.Body, header.Get("Content-Type")
+	isForm := strings.HasPrefix(strings.ToLower(contentType), "application/x-www-form-urlencoded")
+	lone := s.value
+	if isForm { // which cannot spell null, or an empty list
+		lone = s.keptIfBlank
+	}
+	switch {
+	case len(template) > 0:
+		body, err = s.tree(template, lone)
+	case method != http.MethodGet && method != http.MethodHead:
+		body = s.request.Arguments()
+		for name := range jsonval.Members(body) {
+			if isForm && err == nil {
+				_, err = lone(name)
+			}
+		}
+	}
+	switch {
+	case err != nil || jsonval.Absent(body):
+		return nil, err
+	case contentType == "":
+		header.Set("Content-Type", "application/json")
+	case isForm:
+		if body = appendFields(nil, "", body); len(body) > maxFormBytes {
+			return nil, errLongForm
+		}
+	}
+	return body, nil
+}
+
+// checkGraphQL guards a stored manifest that has a slot inside a GraphQL document, which
+// a new one cannot have.
+func (s *Slots) checkGraphQL(template *manifest.HTTP) error {
+	for _, document := range template.GraphQL() {
+		for _, name := range slot.Names(document) {
+			if value, _ := s.value(name); strings.ContainsAny(plainText(value), "\"\\{}()[]:#@$\r\n") {
+				return fmt.Errorf("{{%s}} could rewrite the GraphQL query that it stands in: the manifest must pass it in variables", name)
+			}
+		}
+	}
+	return nil
+}
+
 func (s *Slots) address(template string) (string, error) {
 	template, _, _ = strings.Cut(template, "#")
 	path, query, _ := strings.Cut(template, "?")
@@ -68,8 +101,8 @@ func (s *Slots) address(template string) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		if dots := manifest.DotSegment(filled); dots != "" && filled != segments[i] {
-			return "", fmt.Errorf("%s cannot be %q, because it is part of a path", segments[i], dots)
+		if dots := manifest.DotSegment(unescape(filled)); dots != "" && filled != segments[i] {
+			return "", fmt.Errorf("%s cannot be %q or hold it between slashes, because it is part of a path", segments[i], dots)
 		}
 		segments[i] = filled
 	}
@@ -100,7 +133,7 @@ func (s *Slots) parameter(template string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	value, err := s.value(slotName)
+	value, err := s.textValue(slotName)
 	if err != nil || jsonval.Absent(value) {
 		return nil, err
 	}
@@ -123,12 +156,16 @@ func (s *Slots) escaped(template string, inPath bool) (string, error) {
 			out.WriteString(escapeLiteral(part.Text))
 			continue
 		}
-		value, err := s.value(part.Text)
+		find := s.textValue
+		if inPath {
+			find = s.value
+		}
+		value, err := find(part.Text)
 		if err != nil {
 			return "", err
 		}
 		text := plainText(value)
-		if inPath && text == "" {
+		if inPath && (isEmpty(value) || len(manifest.PathSegments(text)) == 0) {
 			return "", fmt.Errorf("{{%s}} cannot be missing or empty, because it is part of a path", part.Text)
 		}
 		out.WriteString(escape(text))
@@ -154,17 +191,17 @@ func escapeLiteral(text string) string {
 }
 
 // tree fills every string of a JSON body, and drops the lone slots that are absent.
-func (s *Slots) tree(template jsonval.Value) (jsonval.Value, error) {
+func (s *Slots) tree(template jsonval.Value, lone func(name string) (jsonval.Value, error)) (jsonval.Value, error) {
 	kind := template.Kind()
 	if kind == '"' {
-		return s.fill(jsonval.String(template))
+		return s.fill(jsonval.String(template), lone)
 	}
 	if kind != '{' && kind != '[' {
 		return template, nil
 	}
 	var members []jsonval.Member
 	for name, member := range jsonval.Members(template) {
-		value, err := s.tree(member)
+		value, err := s.tree(member, lone)
 		if err != nil {
 			return nil, err
 		}

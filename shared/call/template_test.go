@@ -1,6 +1,8 @@
 package call_test
 
 import (
+	"encoding/base64"
+	"encoding/hex"
 	"net/http"
 	"strings"
 	"testing"
@@ -25,9 +27,9 @@ func send(t *testing.T, a *app, template manifest.HTTP, args string) call.Outcom
 
 func TestSlotsInAURLStayData(t *testing.T) {
 	for _, c := range []struct{ url, args, want string }{
-		{"/items/{{id}}/x", `{"id":"../a b?c#d;e"}`, "/items/..%2Fa%20b%3Fc%23d%3Be/x"},
+		{"/items/{{id}}/x", `{"id":"..z/a b?c#d;e"}`, "/items/..z%2Fa%20b%3Fc%23d%3Be/x"},
 		{"/café menu/{{id}}", `{"id":"a/b"}`, "/caf%C3%A9%20menu/a%2Fb"},
-		{"/{{id}}", `{"id":"%2e%2e"}`, "/%252e%252e"},
+		{"/{{id}}", `{"id":"%2e%2ex"}`, "/%252e%252ex"},
 		{"/{{id}}", `{"id":"{{secret.KEY}}"}`, "/%7B%7Bsecret.KEY%7D%7D"},
 		{"/u/{{tapgate.user}}/{{n}}.json", `{"n":1.50,"tapgate.user":"u_2"}`, "/u/u_1/1.50.json"},
 		{"/?q={{q}}&all", `{"q":"a&admin=1 +"}`, "/?q=a%26admin%3D1%20%2B&all"},
@@ -47,6 +49,16 @@ func TestAValueThatWouldChangeTheRequestSendsNothing(t *testing.T) {
 	for _, c := range []struct{ url, header, args, want string }{
 		{"/items/{{id}}", "", `{"id":".."}`, `{{id}} cannot be ".."`},
 		{"/items/{{id}}", "", `{"id":"."}`, `{{id}} cannot be "."`},
+		{"/u/{{tapgate.user}}/notes/{{id}}", "", `{"id":"../../u_2/notes/7"}`, `cannot be ".."`},
+		{"/items/{{id}}", "", `{"id":"a\\..\\b"}`, `cannot be ".."`},
+		{"/items/{{id}}", "", `{"id":"%252e%252E%2fb"}`, `cannot be ".."`},
+		{"/items/{{id}}", "", `{"id":"..;/b"}`, `cannot be ".."`},
+		{"/items/{{id}}", "", `{"id":"．．／b"}`, `cannot be ".."`},
+		{"/items/x{{id}}.json", "", `{"id":"/../b"}`, `cannot be ".."`},
+		{"/items/{{id}}", "", `{"id":"/"}`, "{{id}} cannot be missing or empty"},
+		{"/items/{{id}}", "", `{"id":" "}`, "{{id}} cannot be missing or empty"},
+		{"/items?id={{ids}}", "", `{"ids":[]}`, "{{ids}} is empty"},
+		{"/items", "{{preview.etag}}", `{}`, "its preview has no etag"},
 		{"/items/{{a}}{{b}}", "", `{"a":".","b":"."}`, `cannot be ".."`},
 		{"/items/{{id}}", "", `{"id":""}`, "{{id}} cannot be missing or empty"},
 		{"/items/{{id}}", "", `{}`, "{{id}} cannot be missing or empty"},
@@ -60,6 +72,41 @@ func TestAValueThatWouldChangeTheRequestSendsNothing(t *testing.T) {
 		}
 		a.wantCalls(t, 0)
 	}
+}
+
+func TestAFilterThatIsNeededIsNeverDropped(t *testing.T) {
+	form := map[string]string{"Content-Type": "application/x-www-form-urlencoded"}
+	templates := map[string]manifest.HTTP{
+		"query":       {URL: "/contacts?id={{ids}}&force={{force}}"},
+		"within text": {URL: "/contacts?q=id:{{ids}}"},
+		"header":      {URL: "/contacts", Headers: map[string]string{"If-Match": "{{ids}}"}},
+		"form":        {URL: "/contacts", Headers: form, Body: []byte(`{"id":"{{ids}}"}`)},
+		"whole form":  {URL: "/contacts", Headers: form},
+	}
+	for name, template := range templates {
+		for ids, sendable := range map[string]bool{`[]`: false, `null`: false, `{}`: false, `[null]`: false, `[7]`: true, `0`: true} {
+			for _, isUndo := range []bool{true, false} {
+				request := calltest.Request("", "act", `{"ids":`+ids+`}`)
+				template.Method, template.URL = "DELETE", "https://a.example/"+strings.TrimPrefix(template.URL, "https://a.example/")
+				if request.Action.HTTP, request.Undo = &template, isUndo; !isUndo {
+					request.Action.Input = []byte(`{"required":["ids"]}`)
+				}
+				if err := call.Buildable(request, nil); (err == nil) != sendable {
+					t.Errorf("%s with %s, undo: %t: got %v", name, ids, isUndo, err)
+				}
+			}
+		}
+	}
+}
+
+func TestAStoredSlotCannotRewriteItsGraphQLQuery(t *testing.T) {
+	template := manifest.HTTP{Method: "POST", Body: []byte(`{"query":"mutation { close(id: \"{{id}}\") { id } }"}`)}
+	a := newApp(t, replying(200, "{}"))
+	if got := send(t, a, template, `{"id":"1\") { id } wipe(id: \"2"}`); got.Status != call.Failed || !strings.Contains(got.Error, "variables") {
+		t.Errorf("got %+v", got)
+	}
+	send(t, a, template, `{"id":"ENG-12"}`)
+	a.wantCalls(t, 1)
 }
 
 func TestBodyTemplates(t *testing.T) {
@@ -93,6 +140,12 @@ func TestSecretsThatAnAppEchoesAreRemoved(t *testing.T) {
 	}{
 		{200, `{"k":"sk\/live \u00229\"+x","pin":482913,"n":1.50,"access-token":1}`, `{"k":"[redacted]","pin":"[redacted]","n":1.50,"[redacted]":1}`},
 		{200, `GET /?key=sk%2Flive%20%229%22%2Bx`, `"GET /?key=[redacted]"`},
+		{200, `a sk/live+%229\u0022%2bx b`, `"a [redacted] b"`},
+		{200, `sk%252Flive%2520%25229%2522%252Bx.`, `"[redacted]."`},
+		{200, `sk&#x2F;live &quot;9&quot;&#43;x &amp; 5%`, `"[redacted] &amp; 5%"`},
+		{200, `{"echo":"{\"k\":\"sk\\/live \\\"9\\\"+x\"}"}`, `{"echo":"{\"k\":\"[redacted]\"}"}`},
+		{200, `Basic ` + base64.StdEncoding.EncodeToString([]byte("me:"+apiKey+"!")), `"Basic bWU6[redacted]CE="`},
+		{200, hex.EncodeToString([]byte(apiKey)), `"[redacted]"`},
 		{200, `{"access-token":1,"482913":2}`, `"[redacted]"`},
 		{401, `{"error":"Bad key sk/live \"9\"+x"}`, "Bad key [redacted]"},
 		{400, `{"error":"` + strings.Repeat("a", 490) + `access-token"}`, strings.Repeat("a", 490) + "[redacted]"},

@@ -14,7 +14,7 @@ import (
 	"github.com/tapgate-dev/tapgate/shared/files/download"
 	"github.com/tapgate-dev/tapgate/shared/files/file"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
-	"github.com/tapgate-dev/tapgate/shared/manifest"
+	"github.com/tapgate-dev/tapgate/shared/registry"
 	"github.com/tapgate-dev/tapgate/shared/store"
 )
 
@@ -22,7 +22,7 @@ import (
 type collection struct {
 	*Files
 	user, project, invocation string
-	app                       *manifest.App
+	app                       *registry.App
 }
 
 // Collect stores the files that a result holds, as the app's, and returns the
@@ -31,31 +31,21 @@ type collection struct {
 // It may be repeated, or run twice at once: ids follow from the invocation, and
 // the first record of each file stands. It fails only in an outage or when ctx
 // ends, and keeps the files that it had finished.
-func (f *Files) Collect(ctx context.Context, user, project, invocation string, app *manifest.App, result jsonval.Value) (jsonval.Value, []file.Ref, error) {
-	var entries []entry
-	var places []int
-	surplus := 0
-	values, rebuild := candidates(result)
-	for i, value := range values {
-		if e, ok := parseEntry(value); ok && len(entries) < file.MaxPerCall {
-			entries, places = append(entries, e), append(places, i)
-		} else if ok {
-			surplus++
-		}
-	}
-
+func (f *Files) Collect(ctx context.Context, user, project, invocation string, app *registry.App, result jsonval.Value) (jsonval.Value, []file.Ref, error) {
 	c := collection{f, user, project, invocation, app}
-	refs := make([]file.Ref, len(entries))
-	err := each(ctx, len(entries), func(ctx context.Context, i int) (err error) {
-		refs[i], err = c.collect(ctx, c.id(strconv.Itoa(i), string(values[places[i]])), i+1, entries[i])
+	values, rebuild := candidates(result)
+	found, surplus := c.find(values)
+	refs := make([]file.Ref, len(found))
+	err := each(ctx, len(found), func(ctx context.Context, i int) (err error) {
+		refs[i], err = c.collect(ctx, found[i].id, i+1, found[i].entry)
 		return err
 	})
 	if err != nil {
 		return nil, nil, err
 	}
 
-	for i := range entries {
-		values[places[i]] = entries[i].replacement(refs[i])
+	for i, one := range found {
+		values[one.place] = one.replacement(refs[i])
 	}
 	if surplus > 0 {
 		refs = slices.Concat(refs, []file.Ref{{
@@ -64,6 +54,38 @@ func (f *Files) Collect(ctx context.Context, user, project, invocation string, a
 		}})
 	}
 	return rebuild(), refs, nil
+}
+
+// Discard deletes what Collect has stored for an invocation. It is for a user who was
+// deleted while their files were being fetched.
+func (f *Files) Discard(ctx context.Context, user, project, invocation string, app *registry.App, result jsonval.Value) error {
+	values, _ := candidates(result)
+	found, _ := collection{f, user, project, invocation, app}.find(values)
+	for _, one := range found {
+		if err := errors.Join(f.config.Store.Delete(ctx, itemKey(one.id), nil), f.config.Blobs.DeletePrefix(ctx, folder(file.Ref{ID: one.id}))); err != nil {
+			return fmt.Errorf("discarding a file: %w", err)
+		}
+	}
+	return nil
+}
+
+// foundFile is a file among a result's candidates, and the id that it gets.
+type foundFile struct {
+	entry
+	place int
+	id    string
+}
+
+// find returns the files that a call may return, and how many more there are.
+func (c collection) find(values []jsonval.Value) (found []foundFile, surplus int) {
+	for place, value := range values {
+		if e, ok := parseEntry(value); ok && len(found) < file.MaxPerCall {
+			found = append(found, foundFile{e, place, c.id(strconv.Itoa(len(found)), string(value))})
+		} else if ok {
+			surplus++
+		}
+	}
+	return found, surplus
 }
 
 func (c collection) id(seed ...string) string {
@@ -85,7 +107,7 @@ func (c collection) collect(ctx context.Context, id string, number int, e entry)
 // receive stores the bytes and then the item, so a crash leaves at most a blob
 // that the next try adopts.
 func (c collection) receive(ctx context.Context, id string, number int, e entry) (store.Item, error) {
-	ref := file.Ref{ID: id, MediaType: cleanMediaType(e.MimeType), App: c.app.ID, AppName: c.app.Name}
+	ref := file.Ref{ID: id, MediaType: cleanMediaType(e.MimeType), App: c.app.ID, AppName: c.app.Name, AppInstance: c.app.Instance()}
 	err := c.open(ctx, e, func(body download.Body) error {
 		ref.MediaType = cmp.Or(ref.MediaType, cleanMediaType(body.MediaType))
 		return c.config.Blobs.Put(ctx, bytesKey(ref), body.Reader, body.Size)

@@ -164,8 +164,8 @@ func TestAnAppCannotReturnAnothersFileAsItsOwn(t *testing.T) {
 		if len(refs) != 2 || !strings.Contains(refs[0].Error, "has an owner") || refs[1].Error != refs[0].Error {
 			w.Errorf("got %+v", refs)
 		}
-		if from, moved, _ := w.Unconsented(w.Context(), "ana", "p", w.prepare("p", id), studio.ID); from.Kind != file.User || len(moved) != 1 {
-			w.Errorf("the file is now from %+v", from)
+		if moved, _ := w.Unconsented(w.Context(), "ana", "p", w.prepare("p", id), studio); len(moved) != 1 || moved[0].App != "" {
+			w.Errorf("the file is now from %+v", moved)
 		}
 	})
 }

@@ -1,6 +1,7 @@
 package files
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"github.com/tapgate-dev/tapgate/shared/files/file"
 	"github.com/tapgate-dev/tapgate/shared/page"
 	"github.com/tapgate-dev/tapgate/shared/problem"
+	"github.com/tapgate-dev/tapgate/shared/registry"
 	"github.com/tapgate-dev/tapgate/shared/store"
 )
 
@@ -34,41 +36,47 @@ type Consent struct {
 	GrantedAt time.Time
 }
 
-func consentKey(user, project string, from file.Party, toApp string) store.Key {
-	return store.OwnerOf(user).Key(consentPrefix + store.Digest(project, from.Kind, from.ID, toApp))
+// giverOf stands for the owner of a file: an app, or "" for the user.
+func giverOf(ref file.Ref) string { return store.AppIdentity(ref.App, ref.AppInstance) }
+
+// SameOwner reports whether one consent covers both files.
+func SameOwner(a, b file.Ref) bool { return giverOf(a) == giverOf(b) }
+
+func consentKey(user, project string, ref file.Ref, to *registry.App) store.Key {
+	return store.OwnerOf(user).Key(consentPrefix +
+		store.Digest(project, ref.Owner(user).Kind, cmp.Or(giverOf(ref), user), store.AppIdentity(to.ID, to.Instance())))
 }
 
 // Unconsented finds the first owner whose files the user has not yet let go to
-// the app. moved holds that owner's files, and is empty when no consent is needed.
-func (f *Files) Unconsented(ctx context.Context, user, project string, refs []file.Ref, toApp string) (from file.Party, moved []file.Ref, err error) {
-	cleared := []string{toApp}
+// the app. It returns that owner's files, and none when no consent is needed.
+func (f *Files) Unconsented(ctx context.Context, user, project string, refs []file.Ref, to *registry.App) ([]file.Ref, error) {
+	cleared := []string{store.AppIdentity(to.ID, to.Instance())}
 	for _, ref := range refs {
-		if slices.Contains(cleared, ref.App) {
+		if slices.Contains(cleared, giverOf(ref)) {
 			continue
 		}
-		from = ref.Owner(user)
-		_, err := f.config.Store.Get(ctx, consentKey(user, project, from, toApp))
+		_, err := f.config.Store.Get(ctx, consentKey(user, project, ref, to))
 		if errors.Is(err, store.ErrNotFound) {
-			return from, slices.DeleteFunc(slices.Clone(refs), func(other file.Ref) bool { return other.App != ref.App }), nil
+			return slices.DeleteFunc(slices.Clone(refs), func(other file.Ref) bool { return !SameOwner(other, ref) }), nil
 		}
 		if err != nil {
-			return file.Party{}, nil, fmt.Errorf("reading a consent: %w", err)
+			return nil, fmt.Errorf("reading a consent: %w", err)
 		}
-		cleared = append(cleared, ref.App)
+		cleared = append(cleared, giverOf(ref))
 	}
-	return file.Party{}, nil, nil
+	return nil, nil
 }
 
-// Consent records the user's tap on a consent card. Nothing else may call it.
-func (f *Files) Consent(ctx context.Context, user, project string, from, to file.Party) error {
-	change := store.Change{
-		store.FormatVersion.To(formatVersion), projectID.To(project),
-		receiverApp.To(to.ID), receiverName.To(to.Name), grantedAtMS.To(f.config.Now().UnixMilli()),
-	}
-	if from.Kind == file.App {
-		change = append(change, ownerApp.To(from.ID), ownerName.To(from.Name))
-	}
-	_, err := f.config.Store.Apply(ctx, consentKey(user, project, from, to.ID), store.Move{If: store.Guard{receiverApp.Absent()}, Set: change})
+// Consent lets the files of ref's owner go to the app. It records the user's tap on
+// a consent card, and nothing else may call it.
+func (f *Files) Consent(ctx context.Context, user, project string, ref file.Ref, to *registry.App) error {
+	_, err := f.config.Store.Apply(ctx, consentKey(user, project, ref, to), store.Move{
+		If: store.Guard{receiverApp.Absent()},
+		Set: store.Change{
+			store.FormatVersion.To(formatVersion), projectID.To(project), ownerApp.To(ref.App), ownerName.To(ref.AppName),
+			receiverApp.To(to.ID), receiverName.To(to.Name), grantedAtMS.To(f.config.Now().UnixMilli()),
+		},
+	})
 	if err != nil && !errors.Is(err, store.ErrGuard) {
 		return fmt.Errorf("recording a consent: %w", err)
 	}

@@ -97,11 +97,11 @@ func (f *Files) Open(ctx context.Context, user, id string) (io.ReadCloser, error
 
 // Get returns a file with fresh links. With a user, it must be theirs.
 func (f *Files) Get(ctx context.Context, user, id string) (file.File, error) {
-	_, ref, err := f.find(ctx, user, id, thumbnailDeadline())
+	item, ref, err := f.find(ctx, user, id, thumbnailDeadline())
 	if err != nil {
 		return file.File{}, err
 	}
-	return f.link(ctx, ref)
+	return f.linkWithPlaces(ctx, item, ref)
 }
 
 func (f *Files) find(ctx context.Context, user, id string, deadline time.Time) (store.Item, file.Ref, error) {

@@ -20,19 +20,20 @@ const formatVersion = 1
 // The attributes of a file's item. It is saved to the library when it has
 // store.Local1Key, and to its project when it has store.Local2Key.
 const (
-	userID       store.Text   = "user"
-	projectID    store.Text   = "project"
-	fileName     store.Text   = "name"
-	mediaType    store.Text   = "type"
-	sizeBytes    store.Number = "size"
-	ownerApp     store.Text   = "from" // absent for an upload
-	ownerName    store.Text   = "from_name"
-	invocationID store.Text   = "inv"
-	examined     store.Number = "examined" // the bytes are there, and thumbnail and failure are final
-	thumbType    store.Text   = "thumb"
-	failure      store.Text   = "error"
-	savedAtMS    store.Number = "saved_at"
-	news         store.Text   = "news" // where this very write saved the file
+	userID        store.Text   = "user"
+	projectID     store.Text   = "project"
+	fileName      store.Text   = "name"
+	mediaType     store.Text   = "type"
+	sizeBytes     store.Number = "size"
+	ownerApp      store.Text   = "from" // absent for an upload
+	ownerName     store.Text   = "from_name"
+	ownerInstance store.Text   = "from_instance"
+	invocationID  store.Text   = "inv"
+	examined      store.Number = "examined" // the bytes are there, and thumbnail and failure are final
+	thumbType     store.Text   = "thumb"
+	failure       store.Text   = "error"
+	savedAtMS     store.Number = "saved_at"
+	news          store.Text   = "news" // where this very write saved the file
 )
 
 // An id is "file_", the owner, and a digest, so it is enough to find the item.
@@ -77,7 +78,7 @@ func refOf(item store.Item) file.Ref {
 	return file.Ref{
 		ID:   idPrefix + owner + strings.TrimPrefix(key.Sort, filePrefix),
 		Name: fileName.Of(item), MediaType: mediaType.Of(item), Size: sizeBytes.Of(item),
-		Thumbnail: thumbType.Of(item), App: ownerApp.Of(item), AppName: ownerName.Of(item),
+		Thumbnail: thumbType.Of(item), App: ownerApp.Of(item), AppName: ownerName.Of(item), AppInstance: ownerInstance.Of(item),
 		Saved: savedAtMS.Of(item) != 0, Error: failure.Of(item),
 	}
 }
@@ -90,7 +91,7 @@ func (f *Files) create(ctx context.Context, user, project string, ref file.Ref, 
 		Set: append(store.Change{
 			store.FormatVersion.To(formatVersion),
 			store.DeleteAtSeconds.To(f.config.Now().Add(f.config.Retention).Unix()),
-			userID.To(user), projectID.To(project), ownerApp.To(ref.App), ownerName.To(ref.AppName),
+			userID.To(user), projectID.To(project), ownerApp.To(ref.App), ownerName.To(ref.AppName), ownerInstance.To(ref.AppInstance),
 			fileName.To(ref.Name), mediaType.To(ref.MediaType), sizeBytes.To(ref.Size), failure.To(ref.Error),
 		}, more...),
 	})

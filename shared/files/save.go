@@ -52,7 +52,7 @@ func (f *Files) Save(ctx context.Context, user, id string, to Place) (file.File,
 
 	_, shelved := index.Keys()
 	now := f.config.Now().UnixMilli()
-	_, err = f.config.Store.Apply(ctx, item.Key(), store.Move{
+	item, err = f.config.Store.Apply(ctx, item.Key(), store.Move{
 		If: store.Guard{userID.Present(), shelved.Absent()},
 		Set: store.Change{
 			shelved.To(fmt.Sprintf("%s%013d", prefix, now)),
@@ -66,7 +66,19 @@ func (f *Files) Save(ctx context.Context, user, id string, to Place) (file.File,
 	if err != nil {
 		return file.File{}, fmt.Errorf("saving a file: %w", err)
 	}
-	return f.link(ctx, ref)
+	return f.linkWithPlaces(ctx, item, ref)
+}
+
+// linkWithPlaces is link, for a file whose item says where it is saved.
+func (f *Files) linkWithPlaces(ctx context.Context, item store.Item, ref file.Ref) (file.File, error) {
+	linked, err := f.link(ctx, ref)
+	if store.Local1Key.Of(item) != "" {
+		linked.SavedTo = append(linked.SavedTo, string(Library))
+	}
+	if store.Local2Key.Of(item) != "" {
+		linked.SavedTo = append(linked.SavedTo, string(Project))
+	}
+	return linked, err
 }
 
 // keep copies a file's blobs to where the bucket does not delete them.

@@ -2,6 +2,7 @@ package files_test
 
 import (
 	"bytes"
+	"reflect"
 	"slices"
 	"testing"
 	"time"
@@ -73,7 +74,7 @@ func TestEachSavingIsAnnouncedOnce(t *testing.T) {
 			w.Fatalf("%d events", len(w.table.saved))
 		}
 		for _, to := range []files.Place{files.Library, files.Project} {
-			if e := <-w.table.saved; e.To != to || e.User != "ana" || e.Project != "p" || e.InvocationID != "inv_1" || e.File != refs[0].File() {
+			if e := <-w.table.saved; e.To != to || e.User != "ana" || e.Project != "p" || e.InvocationID != "inv_1" || !reflect.DeepEqual(e.File, refs[0].File()) {
 				w.Errorf("got %+v", e)
 			}
 		}

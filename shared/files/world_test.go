@@ -30,6 +30,7 @@ import (
 	"github.com/tapgate-dev/tapgate/shared/files/file"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/manifest"
+	"github.com/tapgate-dev/tapgate/shared/registry"
 	"github.com/tapgate-dev/tapgate/shared/secret"
 	"github.com/tapgate-dev/tapgate/shared/store"
 	"github.com/tapgate-dev/tapgate/shared/store/bolt"
@@ -38,7 +39,7 @@ import (
 const retention = 30 * 24 * time.Hour
 
 var (
-	studio    = &manifest.App{ID: "studio", Name: "Studio", Domains: []string{"127.0.0.1"}}
+	studio    = &registry.App{App: &manifest.App{ID: "studio", Name: "Studio", Domains: []string{"127.0.0.1"}}}
 	printshop = file.Party{Kind: file.App, ID: "printshop", Name: "Printshop"}
 )
 
@@ -164,7 +165,7 @@ func (w *world) links(refs []file.Ref) []file.File {
 	return linked
 }
 
-func (w *world) collect(app *manifest.App, result string) (jsonval.Value, []file.Ref) {
+func (w *world) collect(app *registry.App, result string) (jsonval.Value, []file.Ref) {
 	w.Helper()
 	out, refs, err := w.Collect(w.Context(), "ana", "p", "inv_1", app, jsonval.Value(result))
 	w.check(err)

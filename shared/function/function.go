@@ -108,12 +108,12 @@ func All() []Function {
 			"GET /v1/connect/callback", "POST /v1/connect", "GET /v1/accounts", "DELETE /v1/accounts/{app}/{account}",
 		},
 		Timeout: holdsClaim,
-		Grants:  join(authenticates(), runsActions(), table("DeleteItem")),
+		Grants:  join(authenticates(), runsActions()),
 	}, {
 		Name: "admin", Does: "Serves the admin API and the console",
 		Routes:  []string{"ANY /v1/admin/{proxy+}", "GET /console", "GET /console/{proxy+}"},
 		Timeout: holdsClaim,
-		Grants:  join(authenticates(), runsActions(), table("DeleteItem"), objects("DeleteObject", PassingFiles, SavedFiles)),
+		Grants:  join(authenticates(), runsActions(), objects("DeleteObject", SavedFiles)),
 	}, {
 		Name: "socket", Does: "Admits WebSocket clients by their tickets", Trigger: Socket,
 		Routes:  []string{"$connect", "$disconnect", "$default"},

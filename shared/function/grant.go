@@ -41,9 +41,11 @@ func readsRecords() []Grant {
 }
 
 // runsActions unseals an app's secrets, looks through earlier results, and
-// stores large values, thumbnails and returned files.
+// stores large values, thumbnails and returned files. It deletes those again if
+// their user turns out to have been deleted meanwhile.
 func runsActions() []Grant {
-	return join(readsRecords(), table("UpdateItem", "Query"), objects("PutObject", PassingFiles), grant("secretsmanager", []string{"GetSecretValue"}, RootSecret))
+	return join(readsRecords(), table("UpdateItem", "Query", "DeleteItem"), objects("PutObject", PassingFiles), objects("DeleteObject", PassingFiles),
+		grant("secretsmanager", []string{"GetSecretValue"}, RootSecret))
 }
 
 // readsStream and readsQueues are what Lambda does under the role, to feed the function.

@@ -1,7 +1,6 @@
 package gate
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/tapgate-dev/tapgate/shared/call"
@@ -66,7 +65,10 @@ func (e *entry) claimForClient(ctx context.Context) (*Handout, error) {
 func (e *entry) handOut(ctx context.Context, a attempt) (*Handout, error) {
 	t, request, err := e.prepare(ctx, a.side)
 	if err != nil {
-		return nil, e.holdBack(ctx, a, t, err)
+		if err := e.holdBack(ctx, a, t, err); err != nil || e.Step(a.side).State != invocation.Ready {
+			return nil, err
+		}
+		return nil, problem.New(problem.Unavailable, "it could not be handed out; claim it again")
 	}
 	return &Handout{
 		State: "run", Claim: e.ClientClaim(a.side, e.Step(a.side).Attempt), App: e.App, Action: t.action.ID,
@@ -88,29 +90,28 @@ func (e *entry) report(ctx context.Context, side invocation.Side, r Report) erro
 	case !issued:
 		return problem.New(problem.StaleClaim, "that claim was never issued for this invocation")
 	case r.Status == call.Done && step.State != invocation.Done:
-		outcome := call.Finished(r.Result)
-		success, err := e.lateSuccess(ctx, side, outcome.Result, invocation.Success{By: invocation.ByUser, Error: outcome.Error})
+		t, err := e.targetIfThere(ctx, side)
 		if err != nil {
 			return err
 		}
-		return e.move(ctx, e.Succeed(side, number, success, e.gate.Now()))
+		return e.succeed(ctx, attempt{side: side}, number, t, call.Finished(r.Result), invocation.ByUser)
 	case r.Status != call.Done && number == step.Attempt && step.Claim != "":
-		return e.fail(ctx, attempt{side: side, token: step.Claim}, invocation.Ending{
-			Unknown: r.Status == call.Unknown, Error: cmp.Or(r.Error, "the user's device gave no reason"), By: invocation.ByUser,
-		})
+		why := invocation.Failure{Code: call.Refused, Text: r.Error}
+		if r.Error == "" {
+			why = refuse(call.AppError, "the user's device gave no reason")
+		}
+		return e.fail(ctx, attempt{side: side, token: step.Claim}, invocation.Ending{Why: why, Unknown: r.Status == call.Unknown, By: invocation.ByUser})
 	default:
 		return nil
 	}
 }
 
-// lateSuccess is success for an outcome that someone else saw. The action may
+// targetIfThere is target for an outcome that someone else saw. The action may
 // have gone since, which costs the undo and not the outcome.
-func (e *entry) lateSuccess(ctx context.Context, side invocation.Side, result jsonval.Value, s invocation.Success) (invocation.Success, error) {
+func (e *entry) targetIfThere(ctx context.Context, side invocation.Side) (target, error) {
 	t, err := e.target(ctx, side)
 	if problem.As(err) != nil {
-		t = target{}
-	} else if err != nil {
-		return s, err
+		return target{}, nil
 	}
-	return e.success(ctx, side, t, result, s), nil
+	return t, err
 }

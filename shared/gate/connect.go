@@ -7,10 +7,11 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tapgate-dev/tapgate/shared/account"
-	"github.com/tapgate-dev/tapgate/shared/files/file"
+	"github.com/tapgate-dev/tapgate/shared/files"
 	"github.com/tapgate-dev/tapgate/shared/invocation"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/logline"
+	"github.com/tapgate-dev/tapgate/shared/manifest"
 	"github.com/tapgate-dev/tapgate/shared/problem"
 	"github.com/tapgate-dev/tapgate/shared/store"
 )
@@ -48,8 +49,9 @@ func (g *Gate) Connected(ctx context.Context, viewer Viewer, flow account.Grant)
 	return e.view(ctx, viewer)
 }
 
-// wakeOthers moves on the app's other calls that waited for the grant. One that a
-// crash leaves behind keeps its card, and accepting that just goes on.
+// wakeOthers moves on the app's other calls that waited for the grant. The user did not
+// have them in mind, so reads go on and writes ask. One that a crash leaves behind keeps
+// its card, and accepting that just goes on.
 func (g *Gate) wakeOthers(ctx context.Context, viewer Viewer, app string, except invocation.ID, given grant) {
 	query := invocation.OpenCards(store.OwnerOf(viewer.User), g.Now())
 	query.Filter = store.Guard{store.App.Is(app)}
@@ -57,11 +59,12 @@ func (g *Gate) wakeOthers(ctx context.Context, viewer Viewer, app string, except
 	others.SetLimit(wakeAtOnce)
 	err := store.Each(ctx, g.Store, query, func(item store.Item) error {
 		other := &entry{gate: g}
-		err := other.take(item)
-		if err == nil && other.ID != except {
+		if err := other.take(item); err != nil {
+			logline.Fault(ctx, err)
+		} else if other.ID != except {
 			others.Go(func() error { return other.wake(ctx, viewer, given, "") })
 		}
-		return err
+		return nil
 	})
 	if err := errors.Join(err, others.Wait()); err != nil {
 		logline.Fault(ctx, err)
@@ -91,8 +94,8 @@ func (a *answering) connect(ctx context.Context) (bool, error) {
 		if connected || err != nil {
 			return connected, err
 		}
-		returnURL := jsonval.String(jsonval.Get(a.content, "return_url"))
-		a.authorizeURL, err = a.gate.Accounts.Begin(ctx, a.User, t.app, card.Account, string(a.ID), returnURL)
+		signIn := account.SignIn{InvocationID: string(a.ID), ReturnURL: jsonval.String(jsonval.Get(a.content, "return_url"))}
+		a.authorizeURL, err = a.gate.Accounts.Begin(ctx, a.User, t.app, card.Account, signIn)
 		return false, err
 	})
 }
@@ -108,12 +111,12 @@ func (e *entry) connected(ctx context.Context, t target, card invocation.Card) (
 // consent is asked once for a pair of owners, however many calls wait for it.
 func (a *answering) consent(ctx context.Context) (bool, error) {
 	return a.goOn(ctx, func(t target, card invocation.Card) (bool, error) {
-		err := a.gate.Files.Consent(ctx, a.User, a.Project, card.From, file.Party{Kind: file.App, ID: a.App, Name: t.app.Name})
+		err := a.gate.Files.Consent(ctx, a.User, a.Project, card.Moved[0], t.app)
 		if err != nil {
 			return false, err
 		}
 		a.gate.wakeOthers(ctx, a.viewer, a.App, a.ID, grant{invocation.Consent, func(other *entry, _ target, asked invocation.Card) (bool, error) {
-			return other.Project == a.Project && asked.From.Kind == card.From.Kind && asked.From.ID == card.From.ID, nil
+			return other.Project == a.Project && files.SameOwner(asked.Moved[0], card.Moved[0]), nil
 		}})
 		return true, nil
 	})
@@ -136,7 +139,8 @@ func (a *answering) goOn(ctx context.Context, meet func(target, invocation.Card)
 	if met, err := meet(t, cards[len(cards)-1]); err != nil || !met {
 		return false, err
 	}
-	next, err := a.plan(ctx, t, cards, a.token)
+	byAnotherCard := a.token == ""
+	next, err := a.plan(ctx, t, cards, a.token, byAnotherCard && t.action.Risk != manifest.Read)
 	if err != nil {
 		return false, err
 	}

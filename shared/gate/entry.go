@@ -25,6 +25,10 @@ type entry struct {
 	values map[invocation.Value]jsonval.Value
 	// lostWrite is why insist gave up on a move, which may have landed or may yet.
 	lostWrite error
+	// identity is that of the account whose token was last fetched.
+	identity string
+	// wroteBlobs means that keep has stored a large value.
+	wroteBlobs bool
 }
 
 // entry returns an invocation that has not been read yet.
@@ -52,7 +56,7 @@ func (g *Gate) find(ctx context.Context, viewer Viewer, id string) (*entry, erro
 }
 
 func (e *entry) hiddenFrom(viewer Viewer) bool {
-	return viewer.Kind == auth.Panel && e.App != viewer.App
+	return viewer.Kind == auth.Panel && (e.App != viewer.App || e.AppInstance != viewer.AppInstance)
 }
 
 func (e *entry) take(item store.Item) error {
@@ -80,7 +84,10 @@ func (e *entry) read(ctx context.Context) error {
 func (e *entry) move(ctx context.Context, move store.Move) error {
 	item, err := e.gate.Store.Apply(ctx, e.ID.Key(), move)
 	if errors.Is(err, store.ErrGuard) {
-		return e.read(ctx)
+		if err = e.read(ctx); errors.Is(err, problem.NotFound) {
+			e.discardValues(ctx)
+		}
+		return err
 	}
 	if err != nil {
 		return fmt.Errorf("making the move %s: %w", move.Name, err)

@@ -16,6 +16,7 @@ import (
 	"github.com/tapgate-dev/tapgate/shared/invocation"
 	"github.com/tapgate-dev/tapgate/shared/quota"
 	"github.com/tapgate-dev/tapgate/shared/registry"
+	"github.com/tapgate-dev/tapgate/shared/seal"
 	"github.com/tapgate-dev/tapgate/shared/store"
 )
 
@@ -27,6 +28,7 @@ type Gate struct {
 	Files    *files.Files
 	Accounts *account.Accounts
 	Quota    *quota.Quota
+	Box      *seal.Box
 	// HTTP and MCP reach the two kinds of app. A function that calls no app
 	// leaves them nil, and does not link them.
 	HTTP, MCP call.Caller

@@ -52,7 +52,7 @@ func (e *entry) hold(ctx context.Context, t target, token string) (ask func(cont
 
 // forApp is an error as the app that asked is told it.
 func forApp(ctx context.Context, err error) error {
-	return problem.New(problem.InvalidRequest, "%s", cause(ctx, err))
+	return problem.New(problem.InvalidRequest, "%s", failureOf(ctx, err).Text)
 }
 
 func (e *entry) openHeld(ctx context.Context, t target, token string, q call.Question) error {
@@ -79,7 +79,7 @@ func (e *entry) openHeld(ctx context.Context, t target, token string, q call.Que
 		return err
 	}
 	if e.Run.Claim != token || e.Card != opening.Name {
-		return refusal("the call has been given up")
+		return refuse(call.Invalid, "the call has been given up")
 	}
 	return nil
 }

@@ -10,6 +10,9 @@ import (
 	"github.com/tapgate-dev/tapgate/shared/problem"
 )
 
+// RepeatNote starts the message for a proposal that the model believes to be a new one.
+const RepeatNote = "This repeats an earlier call, so nothing new ran. Of that earlier call: "
+
 // Invoke takes an agent's proposal, and runs it or raises a card. The same key
 // again returns the invocation as it stands.
 func (g *Gate) Invoke(ctx context.Context, viewer Viewer, p Proposal) (*Invocation, error) {
@@ -34,17 +37,27 @@ func (g *Gate) Invoke(ctx context.Context, viewer Viewer, p Proposal) (*Invocati
 	if e.Fingerprint != fingerprint {
 		return nil, problem.New(problem.IdempotencyKeyReused, "this Idempotency-Key was first sent with another app, action or arguments")
 	}
+	repeat := !e.ProposedBy(token)
 	if !won {
+		before := e.Run.Attempt
 		if won, err = e.retryRun(ctx, token); err != nil {
 			return nil, err
 		}
+		repeat = repeat && e.Run.Attempt == before
 	}
 	if won {
 		if err := e.perform(ctx, attempt{side: invocation.Run, token: token, awaited: true}); err != nil {
 			return nil, err
 		}
 	}
-	return e.view(ctx, viewer)
+	view, err := e.view(ctx, viewer)
+	if err == nil && repeat {
+		// Within a turn, a repeat is the agent's own retry, and the model has heard nothing yet.
+		if view.Repeat = true; p.Turn != e.Turn || p.joins {
+			view.Message = RepeatNote + view.Message
+		}
+	}
+	return view, err
 }
 
 // propose creates the record unless there is one, and reports whether the token
@@ -62,7 +75,8 @@ func (e *entry) propose(ctx context.Context, p Proposal, fingerprint string, dra
 	}
 	e.Proposal = invocation.Proposal{
 		User: p.User, Conversation: p.Conversation, Turn: p.Turn, Project: p.Project, Key: p.Key,
-		App: p.App, Action: p.Action, Name: target.action.Name, Risk: target.action.Risk,
+		App: p.App, AppName: target.app.Name, AppInstance: target.app.Instance(),
+		Action: p.Action, Name: target.action.Name, Risk: target.action.Risk,
 		Fingerprint: fingerprint, Locale: p.Locale, DrawsLine: drawsLine,
 	}
 	if undo := target.action.Undo; undo != nil && slices.Contains(p.Offered, undo.Action) {
@@ -73,7 +87,7 @@ func (e *entry) propose(ctx context.Context, p Proposal, fingerprint string, dra
 		return false, err
 	}
 
-	next, err := e.plan(ctx, target, nil, token)
+	next, err := e.plan(ctx, target, nil, token, false)
 	if err != nil {
 		return false, err
 	}
@@ -84,10 +98,12 @@ func (e *entry) propose(ctx context.Context, p Proposal, fingerprint string, dra
 	return e.claim(ctx, invocation.Run, token, invocation.Propose(e.ID, e.Proposal, e.Run.Route, token, now, now.Add(g.Retention), next.stage))
 }
 
-func (e *entry) takeArgs(ctx context.Context, target target, args jsonval.Value) (err error) {
-	if err := problem.InFields(problem.InvalidArgs, "args", target.action.CheckArgs(args)); err != nil {
+func (e *entry) takeArgs(ctx context.Context, target target, proposed jsonval.Value) (err error) {
+	args, faults := target.action.Prepare(proposed)
+	if err := problem.InFields(problem.InvalidArgs, "args", faults); err != nil {
 		return err
 	}
+	e.Summary = e.Words(target.action, args, nil).Summary()
 	if ids := target.action.FileIDs(args); len(ids) > 0 {
 		refs, err := e.gate.Files.Prepare(ctx, e.User, e.Project, ids)
 		if err != nil {

@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
+	"github.com/tapgate-dev/tapgate/shared/logline"
 	"github.com/tapgate-dev/tapgate/shared/page"
 	"github.com/tapgate-dev/tapgate/shared/problem"
 	"github.com/tapgate-dev/tapgate/shared/store"
@@ -55,17 +57,26 @@ func (l *listing[T]) fill(ctx context.Context, g *Gate, query store.Query, draw 
 	if err != nil {
 		return nil, fmt.Errorf("listing invocations: %w", err)
 	}
+	return l.take(ctx, g, query, found, draw)
+}
+
+// take is fill, for items that have been read. It leaves out what a later release
+// wrote, so that after a rollback the rest of the list still works.
+func (l *listing[T]) take(ctx context.Context, g *Gate, query store.Query, found store.Page, draw func(*entry) ([]T, error)) (*page.Cursor, error) {
 	after := query.After
 	for _, item := range found.Items {
 		if l.room == 0 {
 			return &page.Cursor{After: after}, nil
 		}
 		e := &entry{gate: g}
-		if err := e.take(item); err != nil {
-			return nil, err
+		var values []T
+		err := e.take(item)
+		if err == nil {
+			values, err = draw(e)
 		}
-		values, err := draw(e)
-		if err != nil && !gone(err) && !errors.Is(err, problem.NotFound) {
+		if errors.Is(err, store.ErrNewerFormat) {
+			logline.Fault(ctx, err)
+		} else if err != nil && !gone(err) && !errors.Is(err, problem.NotFound) {
 			return nil, err
 		}
 		switch left := l.add(values); {
@@ -94,6 +105,9 @@ type Selection struct {
 	User, App, Conversation string
 	State                   string
 	Page                    page.Request
+	// These narrow a history only.
+	Since, Until time.Time
+	OnlyWrites   bool
 }
 
 // query narrows a query to the selection's page, and returns its cursor's mark.

@@ -7,8 +7,8 @@ import (
 	"github.com/tapgate-dev/tapgate/shared/call"
 	"github.com/tapgate-dev/tapgate/shared/clip"
 	"github.com/tapgate-dev/tapgate/shared/invocation"
-	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/manifest"
+	"github.com/tapgate-dev/tapgate/shared/store"
 )
 
 const maxErrorLength = 1000
@@ -19,6 +19,8 @@ type attempt struct {
 	token   string
 	awaited bool // by the invoke request
 	canHold bool // the call may stay open while a person answers
+	// contact is what has come of a run's claim so far, for whichever move ends it.
+	contact invocation.Contact
 }
 
 // perform calls the app under a claim, once, and writes the outcome. If the
@@ -30,31 +32,35 @@ func (e *entry) perform(ctx context.Context, a attempt) error {
 		return e.holdBack(ctx, a, t, err)
 	}
 
-	release := func() {}
+	leaseEnd, release := e.Step(a.side).LeaseEnd(), func() {}
 	if a.canHold && a.side == invocation.Run {
 		request.Ask, release = e.hold(ctx, t, a.token)
 	}
-	outcome := e.send(ctx, t, request)
+	outcome, err := e.send(ctx, t, request, leaseEnd.Add(-invocation.LeaseMargin))
 	release()
+	a.contact.TurnedAway = outcome.TurnedAway
+	switch {
+	case err != nil:
+		return e.holdBack(ctx, a, t, err)
+	case outcome.Retryable:
+		return e.notReached(ctx, a, t, outcome.Outcome)
+	case outcome.Status != call.Riskier && t.action.Account != "":
+		a.contact.Account = e.identity
+	}
 
 	switch outcome.Status {
 	case call.Done:
-		success := e.success(ctx, a.side, t, outcome.Result, invocation.Success{By: invocation.ByApp, Awaited: a.awaited, Error: outcome.Error})
-		if err := e.insist(ctx, e.Succeed(a.side, number, success, e.gate.Now())); err != nil || success.CollectAt.IsZero() {
-			return err
-		}
-		e.collectBriefly(ctx, a.awaited)
-		return nil
+		return e.succeed(ctx, a, number, t, outcome.Outcome, invocation.ByApp)
 	case call.Asking:
 		return e.park(ctx, a, func(earlier []invocation.Card) (invocation.Opening, error) {
-			return e.openRound(ctx, t, earlier, outcome)
+			return e.openRound(ctx, t, earlier, outcome.Outcome)
 		})
 	case call.Riskier:
 		return e.park(ctx, a, func(earlier []invocation.Card) (invocation.Opening, error) {
 			return e.askAfterAll(ctx, t, earlier, outcome.Risk)
 		})
 	default:
-		ending := invocation.Ending{Unknown: outcome.Status != call.Failed, Error: outcome.Error, By: invocation.ByApp}
+		ending := invocation.Ending{Why: failureIn(outcome.Outcome), Unknown: outcome.Status != call.Failed, By: invocation.ByApp}
 		if a.side == invocation.Run && len(outcome.Result) <= maxInlineBytes {
 			ending.Result = invocation.Value(outcome.Result)
 		}
@@ -62,82 +68,69 @@ func (e *entry) perform(ctx context.Context, a attempt) error {
 	}
 }
 
-func (e *entry) prepare(ctx context.Context, side invocation.Side) (target, call.Request, error) {
-	t, args, err := e.stepArgs(ctx, side)
-	if err != nil {
-		return t, call.Request{}, err
-	}
-	if err := e.stillAllowed(ctx, side, t, args); err != nil {
-		return t, call.Request{}, err
-	}
-	request, err := e.request(ctx, t, args, true)
-	if err != nil {
-		return t, request, err
-	}
-	step := e.Step(side)
-	request.Undo, request.Key = side == invocation.Undo, e.IdempotencyKey(side)
-	request.Timeout, request.AllowedRisk = step.Route.Timeout, e.AllowedRisk(side)
-	if side == invocation.Run {
-		if request.Preview, err = e.load(ctx, e.Preview); err == nil {
-			request.Resume, err = e.resume(ctx)
-		}
-	}
-	if err == nil && !e.gate.Now().Before(step.LeaseEnd()) {
-		err = refusal("its time ran out before it could start")
-	}
-	return t, request, err
+func failureIn(outcome call.Outcome) invocation.Failure {
+	return invocation.Failure{Code: outcome.Code, Text: outcome.Error}
 }
 
-// stillAllowed holds a step to today's manifest and consents. Either may have
-// been tightened while it waited on a card, in a queue or for a retry.
-func (e *entry) stillAllowed(ctx context.Context, side invocation.Side, t target, args jsonval.Value) error {
-	justProposed := e.Revision == 1
-	switch step := e.Step(side); {
-	case !step.DoubtedAt.IsZero() && step.Route.Idempotent && !t.action.Idempotent:
-		return refusal("its app no longer says that it is idempotent")
-	case side == invocation.Undo || justProposed:
-		return nil
-	case e.needsTap(t, args):
-		return refusal("it now needs the user's approval")
+// holdBack ends an attempt that could not be sent. An outage only postpones it. If
+// only the user can help, and the app has done nothing yet, they get a card.
+func (e *entry) holdBack(ctx context.Context, a attempt, t target, err error) error {
+	need, needsUser := errors.AsType[*unmet](err)
+	// An app that refuses the token of an account just connected would refuse the next too.
+	inVain := a.contact.TurnedAway && e.Card.Kind() == invocation.Connect
+	if needsUser && a.side == invocation.Run && !e.Sent() && !inVain {
+		return e.park(ctx, a, func(earlier []invocation.Card) (invocation.Opening, error) {
+			return e.opening(ctx, earlier, need.card, t.action.CardTimeout())
+		})
+	}
+	ending := invocation.Ending{Why: e.unsent(ctx, err, a.contact.TurnedAway), By: invocation.ByTapgate}
+	if passing := ending.Why.Code == call.Unavailable && !gone(err) || ending.Why.Code == call.TimedOut; passing {
+		return e.postpone(ctx, a, ending)
+	}
+	if needsUser && a.side == invocation.Undo {
+		ending.ConnectLabel = need.card.Label
+	}
+	return e.fail(ctx, a, ending)
+}
+
+// notReached keeps what the user has given, an approval or an answer, for when the app is
+// back. An undo fails at once, since its button is still there.
+func (e *entry) notReached(ctx context.Context, a attempt, t target, outcome call.Outcome) error {
+	switch ending := (invocation.Ending{Why: failureIn(outcome), By: invocation.ByApp}); {
+	case a.side == invocation.Undo:
+		return e.fail(ctx, a, ending)
+	case e.Round != "" && e.Card.Kind() == invocation.Form && e.Answer == invocation.CardAccepted:
+		return e.park(ctx, a, func(earlier []invocation.Card) (invocation.Opening, error) { return e.askAgain(ctx, t, earlier) })
 	default:
-		return e.requireConsent(ctx)
+		return e.postpone(ctx, a, ending)
 	}
 }
 
-func (e *entry) stepArgs(ctx context.Context, side invocation.Side) (target, jsonval.Value, error) {
-	t, err := e.target(ctx, side)
-	if err != nil {
-		return t, nil, err
+// postpone fails the attempt if it may not wait.
+func (e *entry) postpone(ctx context.Context, a attempt, ending invocation.Ending) error {
+	if now := e.gate.Now(); e.MayPostpone(a.side, now) {
+		return e.finish(ctx, a, e.Postpone(a.side, a.token, ending.Why, now))
 	}
-	value := e.Args
-	if side == invocation.Undo {
-		value = e.UndoArgs
-	}
-	args, err := e.load(ctx, value)
-	return t, args, err
-}
-
-// holdBack ends an attempt that could not be prepared. If only the user can
-// help, and it is still true that nothing was sent, they get a card.
-func (e *entry) holdBack(ctx context.Context, a attempt, t target, why error) error {
-	need, needsUser := errors.AsType[*unmet](why)
-	if !needsUser || a.side == invocation.Undo || e.Sent() {
-		return e.fail(ctx, a, invocation.Ending{Error: e.unsent(ctx, why), By: invocation.ByTapgate})
-	}
-	return e.park(ctx, a, func(earlier []invocation.Card) (invocation.Opening, error) {
-		return e.opening(ctx, earlier, need.card, t.action.CardTimeout())
-	})
+	return e.fail(ctx, a, ending)
 }
 
 func (e *entry) fail(ctx context.Context, a attempt, ending invocation.Ending) error {
-	ending.Error, ending.Awaited = clip.To(ending.Error, maxErrorLength), a.awaited
-	return e.insist(ctx, e.Fail(a.side, a.token, ending, e.gate.Now()))
+	ending.Why.Text, ending.Awaited = clip.To(ending.Why.Text, maxErrorLength), a.awaited
+	return e.finish(ctx, a, e.Fail(a.side, a.token, ending, e.gate.Now()))
 }
 
-// park trades the claim for a card, or fails the attempt if there can be none.
+// finish makes the move that ends an attempt.
+func (e *entry) finish(ctx context.Context, a attempt, move store.Move) error {
+	if a.side == invocation.Run {
+		move = a.contact.Into(move)
+	}
+	return e.insist(ctx, move)
+}
+
+// park trades the claim for a card, or ends the attempt if there can be none.
 func (e *entry) park(ctx context.Context, a attempt, open func(earlier []invocation.Card) (invocation.Opening, error)) error {
 	if a.side == invocation.Undo {
-		return e.fail(ctx, a, invocation.Ending{Error: "the app asked a question, and an undo has no card", By: invocation.ByTapgate})
+		return e.fail(ctx, a, invocation.Ending{Why: refuse(call.Invalid, "the app asked a question, and an undo has no card"), By: invocation.ByTapgate})
 	}
 	var opening invocation.Opening
 	earlier, err := e.cards(ctx)
@@ -145,15 +138,15 @@ func (e *entry) park(ctx context.Context, a attempt, open func(earlier []invocat
 		opening, err = open(earlier)
 	}
 	if err != nil {
-		return e.fail(ctx, a, invocation.Ending{Error: cause(ctx, err), By: invocation.ByTapgate})
+		return e.fail(ctx, a, invocation.Ending{Why: failureOf(ctx, err), By: invocation.ByTapgate})
 	}
-	return e.insist(ctx, e.Park(a.token, opening, a.awaited, e.gate.Now()))
+	return e.finish(ctx, a, e.Park(a.token, opening, a.awaited, e.gate.Now()))
 }
 
 // askAfterAll raises the card for a tool that says it risks more than its manifest does.
 func (e *entry) askAfterAll(ctx context.Context, t target, earlier []invocation.Card, risk manifest.Risk) (invocation.Opening, error) {
 	if e.Sent() {
-		return invocation.Opening{}, refusal("the app now marks it as " + string(risk) + ", so it was not sent again")
+		return invocation.Opening{}, refuse(call.Changed, "the app now marks it as %s, so it was not sent again", risk)
 	}
 	args, err := e.load(ctx, e.Args)
 	if err != nil {

@@ -5,10 +5,8 @@ import (
 	"errors"
 	"time"
 
-	"github.com/tapgate-dev/tapgate/shared/call"
 	"github.com/tapgate-dev/tapgate/shared/invocation"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
-	"github.com/tapgate-dev/tapgate/shared/manifest"
 )
 
 // plan is what comes next for a run that has not been sent.
@@ -18,34 +16,47 @@ type plan struct {
 }
 
 // plan finds the next card that the run must wait on, or else lets it run. With
-// no token it is left to the worker.
-func (e *entry) plan(ctx context.Context, t target, earlier []invocation.Card, token string) (plan, error) {
-	args, err := e.load(ctx, e.Args)
-	if err != nil {
-		return plan{}, err
+// no token it is left to the worker. mustAsk is for a run that may no longer go untapped.
+func (e *entry) plan(ctx context.Context, t target, earlier []invocation.Card, token string, mustAsk bool) (plan, error) {
+	next, err := e.planRun(ctx, t, earlier, token, mustAsk)
+	if need, needsUser := errors.AsType[*unmet](err); needsUser {
+		opening, err := e.opening(ctx, earlier, need.card, t.action.CardTimeout())
+		return plan{invocation.ToCard(opening), true}, err
 	}
-	needsTap := e.needsTap(t, args)
-
-	var opening invocation.Opening
-	err = e.prerequisites(ctx, t, needsTap)
-	switch need, needsUser := errors.AsType[*unmet](err); {
-	case needsUser:
-		opening, err = e.opening(ctx, earlier, need.card, t.action.CardTimeout())
-	case err != nil:
-		return plan{}, err
-	case needsTap:
-		opening, err = e.approval(ctx, t, earlier, args)
-	default:
-		return plan{stage: e.toRun(token)}, nil
+	if _, refused := errors.AsType[invocation.Failure](err); refused {
+		return plan{stage: invocation.ToFailed(e.unsent(ctx, err, false))}, nil
 	}
-	if refused, ok := errors.AsType[refusal](err); ok {
-		return plan{stage: invocation.ToUnsent(invocation.Failed, e.unsent(ctx, refused))}, nil
-	}
-	return plan{invocation.ToCard(opening), true}, err
+	return next, err
 }
 
-func (e *entry) needsTap(t target, args jsonval.Value) bool {
-	return !e.Approved && e.Asks(t.action, t.app.AlwaysAsks(t.action.ID), args)
+func (e *entry) planRun(ctx context.Context, t target, earlier []invocation.Card, token string, mustAsk bool) (plan, error) {
+	args, err := e.load(ctx, e.Args)
+	if err == nil && !mustAsk {
+		mustAsk, err = e.needsTap(ctx, t, args)
+	}
+	if err == nil {
+		err = e.prerequisites(ctx, t, mustAsk || e.Approved)
+	}
+	switch {
+	case err != nil:
+		return plan{}, err
+	case mustAsk:
+		opening, err := e.approval(ctx, t, earlier, args)
+		return plan{invocation.ToCard(opening), true}, err
+	case e.Approved: // it runs on the basis that the user saw
+		return plan{stage: e.toRun(token)}, nil
+	default:
+		basis, _, err := e.basis(ctx, t, args)
+		return plan{stage: basis.Then(e.toRun(token))}, err
+	}
+}
+
+func (e *entry) needsTap(ctx context.Context, t target, args jsonval.Value) (asks bool, err error) {
+	asks = !e.Approved && e.Asks(t.action, t.app.AlwaysAsks(t.action.ID), args, func() (will bool) {
+		will, err = e.undoWillWork(ctx, t, args)
+		return will
+	})
+	return asks, err
 }
 
 // toRun claims the run for the token if this request can see it through.
@@ -56,46 +67,17 @@ func (e *entry) toRun(token string) invocation.Stage {
 	return invocation.ToRunning(token)
 }
 
-// approval fetches any preview, and freezes it with the card that shows it.
+// approval freezes the run's basis with the card that shows it.
 func (e *entry) approval(ctx context.Context, t target, earlier []invocation.Card, args jsonval.Value) (invocation.Opening, error) {
-	preview, err := e.preview(ctx, t, args)
+	basis, words, err := e.basis(ctx, t, args)
 	if err != nil {
 		return invocation.Opening{}, err
 	}
-	card := e.ApprovalCard(t.action, args, preview)
-	opening, err := e.opening(ctx, earlier, card, t.action.CardTimeout())
-	if err == nil {
-		opening.Preview, err = e.keep(ctx, preview)
-	}
-	if t.action.Risk.Exceeds(e.Risk) { // the manifest changed while an earlier card waited
+	opening, err := e.opening(ctx, earlier, e.ApprovalCard(t.action, words), t.action.CardTimeout())
+	if opening.Basis = basis; t.action.Risk.Exceeds(e.Risk) { // the manifest changed while an earlier card waited
 		opening.Risk = t.action.Risk
 	}
 	return opening, err
-}
-
-// preview asks the app for its own figures. It gets no links to files: handing
-// those over is what the user has yet to approve.
-func (e *entry) preview(ctx context.Context, t target, args jsonval.Value) (jsonval.Value, error) {
-	if t.action.Preview == "" {
-		return nil, nil
-	}
-	read := t.sibling(t.action.Preview)
-	request, err := e.request(ctx, read, args, false)
-	if err != nil {
-		return nil, err
-	}
-	request.Key, request.Timeout, request.AllowedRisk = string(e.ID)+"-preview-"+newToken(), read.action.Timeout(), manifest.Read
-	outcome := e.send(ctx, read, request)
-	switch {
-	case outcome.Status == call.Done && outcome.Result != nil && len(outcome.Result) <= MaxArgsBytes:
-		return outcome.Result, nil
-	case outcome.Status == call.Done:
-		return nil, refusal("its preview is over the limit of 128 KB")
-	case outcome.Error == "":
-		return nil, refusal("its preview is not a plain read")
-	default:
-		return nil, refusal("its preview failed: " + outcome.Error)
-	}
 }
 
 // opening stores a new card after the earlier ones.

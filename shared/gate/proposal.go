@@ -32,6 +32,8 @@ type Proposal struct {
 	Turn         string        `json:"turn"`
 	Project      string        `json:"project"`
 	Locale       string        `json:"locale"`
+
+	joins bool // its key is Join's
 }
 
 // tidy checks what needs no manifest, and leaves the arguments compact.

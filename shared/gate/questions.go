@@ -2,7 +2,6 @@ package gate
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"net/url"
 
@@ -24,25 +23,25 @@ const (
 	maxCardsBytes = 768 << 10
 )
 
-var errTooManyRounds = refusal(fmt.Sprintf("the app asked more than %d rounds of questions", maxRounds))
+var errTooManyRounds = refuse(call.Invalid, "the app asked more than %d rounds of questions", maxRounds)
 
 func questionCard(q call.Question) (invocation.Card, error) {
 	card := invocation.Card{Kind: invocation.Form}
 	card.Title, card.Body = form.Heading(clip.To(q.Message, maxMessageLength))
 	if len(q.Schema)+len(q.URL) > maxQuestionBytes {
-		return card, refusal(fmt.Sprintf("the app's question is over the limit of %d KB", maxQuestionBytes>>10))
+		return card, refuse(call.Invalid, "the app's question is over the limit of %d KB", maxQuestionBytes>>10)
 	}
 	if q.URL != "" {
 		link, err := url.Parse(q.URL)
 		if err != nil || link.Host == "" || link.User != nil || link.Scheme != "https" && link.Scheme != "http" {
-			return card, refusal("the app's link is not a plain web address")
+			return card, refuse(call.Invalid, "the app's link is not a plain web address")
 		}
 		card.Kind, card.URL = invocation.Link, q.URL
 		return card, nil
 	}
 	var err error
 	if card.Fields, err = form.Parse(q.Schema); err != nil {
-		return card, refusal("the app's form cannot be shown: " + err.Error())
+		return card, refuse(call.Invalid, "the app's form cannot be shown: %v", err)
 	}
 	return card, nil
 }
@@ -56,7 +55,7 @@ func canShow(earlier []invocation.Card, questions ...call.Question) error {
 			return err
 		}
 		if size += len(jsonval.Of(card)); size > maxCardsBytes {
-			return refusal(fmt.Sprintf("the app's questions are over the limit of %d KB in all", maxCardsBytes>>10))
+			return refuse(call.Invalid, "the app's questions are over the limit of %d KB in all", maxCardsBytes>>10)
 		}
 	}
 	return nil
@@ -72,7 +71,7 @@ func (e *entry) openRound(ctx context.Context, t target, earlier []invocation.Ca
 	case last.Number >= maxRounds:
 		return invocation.Opening{}, errTooManyRounds
 	case len(asked.Questions) == 0 || len(asked.Questions) > maxQuestionsInRound:
-		return invocation.Opening{}, refusal(fmt.Sprintf("the app asked %d questions at once, and 1 to %d can be shown", len(asked.Questions), maxQuestionsInRound))
+		return invocation.Opening{}, refuse(call.Invalid, "the app asked %d questions at once, and 1 to %d can be shown", len(asked.Questions), maxQuestionsInRound)
 	}
 	if err := canShow(earlier, asked.Questions...); err != nil { // all of them, so that nobody answers the first in vain
 		return invocation.Opening{}, err
@@ -93,6 +92,16 @@ func (e *entry) openQuestion(ctx context.Context, t target, earlier []invocation
 	return opening, err
 }
 
+// askAgain opens a copy of the form whose answer could not be delivered, with that answer in it.
+func (e *entry) askAgain(ctx context.Context, t target, earlier []invocation.Card) (invocation.Opening, error) {
+	again := earlier[len(earlier)-1]
+	again.State, again.AnswerDigest, again.Repeats = "", "", true
+	if len(jsonval.Of(earlier))+len(jsonval.Of(again)) > maxCardsBytes {
+		return invocation.Opening{}, refuse(call.Unreachable, "%s could not be reached, so the answer was not sent", t.app.Name)
+	}
+	return e.opening(ctx, earlier, again, t.action.CardTimeout())
+}
+
 // answerQuestion closes a form or a link card, and reports whether the token
 // has claimed the call that carries the round's answers back.
 func (e *entry) answerQuestion(ctx context.Context, reply invocation.Reply, content jsonval.Value, token string) (bool, error) {
@@ -101,7 +110,7 @@ func (e *entry) answerQuestion(ctx context.Context, reply invocation.Reply, cont
 		return false, err
 	}
 	var filled jsonval.Value
-	if card := cards[len(cards)-1]; reply.State == invocation.CardAccepted && card.Kind == invocation.Form {
+	if card := &cards[len(cards)-1]; reply.State == invocation.CardAccepted && card.Kind == invocation.Form {
 		var faults []problem.Field
 		if filled, faults = card.Fields.Fill(content); len(faults) > 0 {
 			return false, problem.InFields(problem.InvalidContent, "content", faults)
@@ -109,6 +118,7 @@ func (e *entry) answerQuestion(ctx context.Context, reply invocation.Reply, cont
 		if reply.Content, err = e.keep(ctx, filled); err != nil {
 			return false, err
 		}
+		card.Content = filled
 	}
 	next, err := e.afterQuestion(ctx, cards, reply.State, filled, token)
 	if err != nil {

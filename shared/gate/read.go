@@ -7,6 +7,7 @@ import (
 
 	"github.com/tapgate-dev/tapgate/shared/invocation"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
+	"github.com/tapgate-dev/tapgate/shared/manifest"
 	"github.com/tapgate-dev/tapgate/shared/problem"
 	"github.com/tapgate-dev/tapgate/shared/store"
 )
@@ -55,7 +56,7 @@ func (g *Gate) History(ctx context.Context, viewer Viewer, s Selection) (*Invoca
 	if !viewer.trusted() && user != viewer.User {
 		return nil, errNotFound
 	}
-	query, onlyReady := invocation.Latest(store.OwnerOf(user)), s.State == string(invocation.Ready)
+	query, onlyReady := invocation.Between(invocation.Latest(store.OwnerOf(user)), s.Since, s.Until), s.State == string(invocation.Ready)
 	if onlyReady {
 		query = invocation.ReadyToRun(store.OwnerOf(user))
 	} else if s.State != "" {
@@ -65,8 +66,17 @@ func (g *Gate) History(ctx context.Context, viewer Viewer, s Selection) (*Invoca
 	if err != nil {
 		return nil, err
 	}
+	if query.From > query.To {
+		return &Invocations{}, nil
+	}
+	if s.OnlyWrites { // the index cannot tell them from reads
+		query.Limit = filteredReach
+	}
 	list := listing[*Invocation]{room: s.Page.Limit}
 	next, err := list.fill(ctx, g, query, func(e *entry) ([]*Invocation, error) {
+		if s.OnlyWrites && e.Risk == manifest.Read {
+			return nil, nil
+		}
 		values, err := e.listed(ctx, viewer)
 		if onlyReady && (e.Run.State != invocation.Ready || e.ForWorker()) {
 			return nil, err

@@ -4,9 +4,8 @@ import (
 	"context"
 	"unicode/utf8"
 
+	"github.com/tapgate-dev/tapgate/shared/call"
 	"github.com/tapgate-dev/tapgate/shared/invocation"
-	"github.com/tapgate-dev/tapgate/shared/jsonval"
-	"github.com/tapgate-dev/tapgate/shared/page"
 	"github.com/tapgate-dev/tapgate/shared/problem"
 )
 
@@ -55,32 +54,10 @@ func (e *entry) resolve(ctx context.Context, side invocation.Side, r Resolution)
 	if r.State == invocation.Failed {
 		return e.move(ctx, e.Refute(side, r.Note, e.gate.Now()))
 	}
-	success, err := e.lateSuccess(ctx, side, jsonval.Value("null"), invocation.Success{By: invocation.ByAdmin, Note: r.Note})
+	t, err := e.targetIfThere(ctx, side)
 	if err != nil {
 		return err
 	}
+	success := e.success(ctx, side, t, call.Finished(nil), invocation.Success{By: invocation.ByAdmin, Note: r.Note})
 	return e.move(ctx, e.Confirm(side, success, e.gate.Now()))
-}
-
-// InDoubt lists every user's invocations whose run or undo is unknown. The order
-// is arbitrary, and a change may take a moment to show.
-func (g *Gate) InDoubt(ctx context.Context, viewer Viewer, request page.Request) (*Invocations, error) {
-	cursor, err := request.Parse()
-	if err != nil || cursor.Mark >= invocation.DoubtShards {
-		return nil, page.ErrCursor
-	}
-	list := listing[*Invocation]{room: request.Limit}
-	for shard := cursor.Mark; shard < invocation.DoubtShards; shard, cursor.After = shard+1, nil {
-		query := invocation.InDoubt(shard)
-		query.After = cursor.After
-		next, err := list.fill(ctx, g, query, func(e *entry) ([]*Invocation, error) { return e.listed(ctx, viewer) })
-		if err != nil {
-			return nil, err
-		}
-		if next != nil {
-			next.Mark = shard
-			return &Invocations{list.items, next.Text()}, nil
-		}
-	}
-	return &Invocations{Invocations: list.items}, nil
 }

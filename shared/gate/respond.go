@@ -65,7 +65,7 @@ func (g *Gate) Respond(ctx context.Context, viewer Viewer, cardID string, respon
 }
 
 func (r *Response) reply(viewer Viewer, kind invocation.CardKind) (reply invocation.Reply, err error) {
-	reply = invocation.Reply{By: viewer.actor(), PanelApp: viewer.App, Reason: strings.TrimSpace(r.Reason)}
+	reply = invocation.Reply{By: viewer.actor(), PanelApp: viewer.App, PanelInstance: viewer.AppInstance, Reason: strings.TrimSpace(r.Reason)}
 	switch r.Action {
 	case "accept":
 		reply.State, reply.Reason = invocation.CardAccepted, ""
@@ -105,7 +105,7 @@ func (a *answering) answer(ctx context.Context) (bool, error) {
 	kind, accepted := a.id.Name.Kind(), a.reply.State == invocation.CardAccepted
 	switch { // the common answers need no read first
 	case !accepted && !kind.Question():
-		return a.close(ctx, invocation.ToUnsent(invocation.Declined, ""))
+		return a.close(ctx, invocation.ToUnsent(invocation.Declined))
 	case kind.Approves() && a.reply.Digest == "":
 		return a.approve(ctx)
 	}
@@ -144,7 +144,7 @@ func (a *answering) approve(ctx context.Context) (bool, error) {
 
 // closeUnsent takes an accept for an action that has gone or moved, and ends it there.
 func (a *answering) closeUnsent(ctx context.Context, why error) (bool, error) {
-	return a.close(ctx, invocation.ToUnsent(invocation.Failed, a.unsent(ctx, why)))
+	return a.close(ctx, invocation.ToFailed(a.unsent(ctx, why, false)))
 }
 
 // approveEdited allows no run whose edits it could not check: the action might
@@ -183,7 +183,12 @@ func (a *answering) edit(ctx context.Context, t target, args jsonval.Value) erro
 	if err != nil {
 		return err
 	}
-	shown, redrawn := &cards[len(cards)-1], a.ApprovalCard(t.action, edited, nil)
+	words := a.Words(t.action, edited, nil)
+	if words.Fault != "" {
+		return problem.New(problem.InvalidContent, "content: %s", words.Fault)
+	}
+	a.reply.Summary = words.Summary()
+	shown, redrawn := &cards[len(cards)-1], a.ApprovalCard(t.action, words)
 	shown.Title, shown.Body, shown.Label = redrawn.Title, redrawn.Body, redrawn.Label
 	if a.reply.Cards, err = a.keep(ctx, jsonval.Of(cards)); err == nil {
 		a.reply.Args, err = a.keep(ctx, edited)

@@ -2,37 +2,13 @@ package gate
 
 import (
 	"context"
-	"errors"
-	"strings"
+	"time"
 
 	"github.com/tapgate-dev/tapgate/shared/call"
 	"github.com/tapgate-dev/tapgate/shared/files/file"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/logline"
-	"github.com/tapgate-dev/tapgate/shared/problem"
 )
-
-// refusal is a reason to go no further that the user and the agent may be told.
-type refusal string
-
-func (r refusal) Error() string { return string(r) }
-
-// cause words an error for a record. What they may not be told goes to the log.
-func cause(ctx context.Context, err error) string {
-	if _, ok := errors.AsType[refusal](err); ok || problem.As(err) != nil {
-		return err.Error()
-	}
-	logline.Fault(ctx, err)
-	return "a service that Tapgate needs is unavailable"
-}
-
-// unsent words why an attempt was held back, without denying an earlier one.
-func (e *entry) unsent(ctx context.Context, err error) string {
-	if e.Sent() {
-		return cause(ctx, err) + ", so it was not sent again"
-	}
-	return cause(ctx, err) + ", so it was not sent"
-}
 
 // request gathers what any call of an action needs.
 func (e *entry) request(ctx context.Context, t target, args jsonval.Value, withLinks bool) (call.Request, error) {
@@ -47,6 +23,22 @@ func (e *entry) request(ctx context.Context, t target, args jsonval.Value, withL
 	request.AccessToken, err = e.accessToken(ctx, t)
 	return request, err
 }
+
+// buildable is call.Buildable for a request that has only its values. It returns a
+// Failure if the request could not be sent.
+func (e *entry) buildable(ctx context.Context, t target, request call.Request, isSet func(secret string) bool, toCome ...string) (err error) {
+	request.App, request.Action, request.User = t.app.App, t.action, e.User
+	if request.Args, err = e.withFiles(ctx, t, request.Args, true); err != nil {
+		return err
+	}
+	if err := call.Buildable(request, isSet, toCome...); err != nil {
+		return refuse(call.Invalid, "%v", err)
+	}
+	return nil
+}
+
+// anySecret stands for secrets that the admin can still set before the call.
+func anySecret(string) bool { return true }
 
 // withFiles puts the files that the user was shown in place of their ids.
 func (e *entry) withFiles(ctx context.Context, t target, args jsonval.Value, withLinks bool) (jsonval.Value, error) {
@@ -76,8 +68,40 @@ func (e *entry) links(ctx context.Context, refs []file.Ref) (map[string]file.Fil
 	return byID, err
 }
 
-// send calls the app, and keeps time in hand to write the outcome.
-func (e *entry) send(ctx context.Context, t target, request call.Request) call.Outcome {
+// sending is the last outcome of a call that may have been sent twice.
+type sending struct {
+	call.Outcome
+	// TurnedAway means that the app refused the user's token, at least once.
+	TurnedAway bool
+}
+
+// send calls the app. If the app refuses the user's token it has done nothing, so the token
+// is renewed and the call sent once more, to end by until. The key stays the same, since a
+// crash in between must leave the key that the app last had. The error is why it could
+// not be sent again.
+func (e *entry) send(ctx context.Context, t target, request call.Request, until time.Time) (sending, error) {
+	outcome, err := e.sendOnce(ctx, t, request)
+	sent := sending{outcome, outcome.Unauthorized && request.AccessToken != ""}
+	if err != nil || !sent.TurnedAway {
+		return sent, err
+	}
+	if request.AccessToken, err = e.accessToken(ctx, t); err != nil {
+		return sent, err
+	}
+	// A call that is cut short for want of time would be in doubt, so it needs a fair share.
+	left := until.Sub(e.gate.Now())
+	if left < request.Timeout/2 {
+		return sent, errOutOfTime
+	}
+	request.Timeout = min(request.Timeout, left)
+	if sent.Outcome, err = e.sendOnce(ctx, t, request); err != nil {
+		logline.Fault(ctx, err)
+	}
+	return sent, nil
+}
+
+// sendOnce keeps time in hand to write the outcome. The error is from noting a refused token.
+func (e *entry) sendOnce(ctx context.Context, t target, request call.Request) (call.Outcome, error) {
 	ctx, cancel := sparing(ctx)
 	defer cancel()
 	caller := e.gate.HTTP
@@ -87,10 +111,7 @@ func (e *entry) send(ctx context.Context, t target, request call.Request) call.O
 	outcome := caller.Call(ctx, request)
 	logline.Note(ctx, "outcome", string(outcome.Status))
 	if outcome.Unauthorized && request.AccessToken != "" {
-		outcome.Error = strings.TrimSuffix(outcome.Error, ".") + ". The account's token was refused, and another try renews it"
-		if err := e.gate.Accounts.Rejected(ctx, e.User, t.app, t.action.Account, request.AccessToken); err != nil {
-			logline.Fault(ctx, err)
-		}
+		return outcome, e.gate.Accounts.Rejected(ctx, e.User, t.app, t.action.Account, request.AccessToken)
 	}
-	return outcome
+	return outcome, nil
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/tapgate-dev/tapgate/shared/logline"
 	"github.com/tapgate-dev/tapgate/shared/markdown"
 	"github.com/tapgate-dev/tapgate/shared/problem"
+	"github.com/tapgate-dev/tapgate/shared/registry"
 )
 
 const (
@@ -46,7 +47,7 @@ func showcaseOf(result jsonval.Value) (invocation.Showcase, bool) {
 func (e *entry) collectBriefly(ctx context.Context, awaited bool) {
 	brief, cancel := context.WithTimeout(ctx, collectInRequest)
 	defer cancel()
-	if err := e.collect(brief, awaited); err != nil && !errors.Is(err, context.DeadlineExceeded) {
+	if err := e.collect(brief, awaited); err != nil && !errors.Is(err, context.DeadlineExceeded) && !errors.Is(err, problem.NotFound) {
 		logline.Fault(ctx, err)
 	}
 }
@@ -56,24 +57,40 @@ func (e *entry) collect(ctx context.Context, awaited bool) error {
 	if e.CollectAt.IsZero() {
 		return nil
 	}
-	app, err := e.gate.Registry.App(ctx, e.App)
-	if errors.Is(err, problem.NotFound) { // with the app went its domains: the result stays as it came
-		return e.move(ctx, e.Attach("", "", awaited, e.gate.Now()))
-	}
+	app, err := e.app(ctx)
 	if err != nil {
 		return err
+	}
+	if app == nil { // with the app went its domains: the result stays as it came
+		return e.move(ctx, e.Attach("", "", awaited, e.gate.Now()))
 	}
 	result, err := e.load(ctx, e.Result)
 	if err != nil {
 		return err
 	}
+	if err = e.attachFiles(ctx, app, result, awaited); err == nil {
+		return nil
+	}
+	// The fetch may have used up the time, and for a deleted user nobody will come again.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), extrasTimeout)
+	defer cancel()
+	if errors.Is(err, problem.NotFound) || e.deleted(ctx) {
+		if err := e.gate.Files.Discard(ctx, e.User, e.Project, string(e.ID), app, result); err != nil {
+			logline.Fault(ctx, err)
+		}
+		return errNotFound
+	}
+	return err
+}
+
+func (e *entry) attachFiles(ctx context.Context, app *registry.App, result jsonval.Value, awaited bool) error {
 	shown, err := decoded[invocation.Showcase](ctx, e, e.Showcase)
 	if err != nil {
 		return err
 	}
 	fetching, cancel := sparing(ctx)
 	defer cancel()
-	if result, shown.Files, err = e.gate.Files.Collect(fetching, e.User, e.Project, string(e.ID), app.App, result); err != nil {
+	if result, shown.Files, err = e.gate.Files.Collect(fetching, e.User, e.Project, string(e.ID), app, result); err != nil {
 		return err
 	}
 	keptResult, err := e.keep(ctx, result)

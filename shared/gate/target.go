@@ -45,8 +45,21 @@ func (e *entry) target(ctx context.Context, side invocation.Side) (target, error
 		id = e.Inverse
 	}
 	t, err := e.gate.action(ctx, e.App, id)
-	if err == nil && t.app.Target(t.action) != e.Step(side).Route.Target {
+	switch {
+	case err != nil:
+	case t.app.Instance() != e.AppInstance:
+		err = problem.New(problem.Conflict, "the app %q has been deleted since, and another has its id", e.App)
+	case !t.app.HasTarget(t.action, e.Step(side).Route.Target):
 		err = problem.New(problem.Conflict, "where or how %s is sent has changed since", t.action.Name)
 	}
 	return t, err
+}
+
+// app returns the invocation's app, on or off, or nil if it has been deleted.
+func (e *entry) app(ctx context.Context) (*registry.App, error) {
+	app, err := e.gate.Registry.App(ctx, e.App)
+	if errors.Is(err, problem.NotFound) || err == nil && app.Instance() != e.AppInstance {
+		return nil, nil
+	}
+	return app, err
 }

@@ -4,9 +4,9 @@ import (
 	"context"
 	"time"
 
+	"github.com/tapgate-dev/tapgate/shared/account"
 	"github.com/tapgate-dev/tapgate/shared/invocation"
 	"github.com/tapgate-dev/tapgate/shared/problem"
-	"github.com/tapgate-dev/tapgate/shared/stamp"
 )
 
 // Tap is a tap on Undo, or the SDK's report on an inverse that it ran.
@@ -14,25 +14,14 @@ type Tap struct {
 	// Retry names the attempt that the user knows may have happened, and wants tried again.
 	Retry  int64   `json:"retry"`
 	Report *Report `json:"report"`
+	// Connect begins a sign-in, in place of a tap.
+	Connect *struct {
+		ReturnURL string `json:"return_url"`
+	} `json:"connect"`
 }
-
-// UndoStatus is where an undo stands.
-type UndoStatus struct {
-	State   string `json:"state"`
-	Until   string `json:"until,omitempty"`
-	Attempt int64  `json:"attempt,omitzero"`
-	Error   string `json:"error,omitempty"`
-}
-
-// The states of an undo that are not those of its step.
-const (
-	undone          = "undone"
-	undoUnavailable = "unavailable"
-	undoExpired     = "expired"
-)
 
 // Undo runs an action's inverse once, however often it is tapped. It returns an
-// UndoStatus, or a Handout if the user's SDK is to run it.
+// invocation.UndoStatus, or a Handout if the user's SDK is to run it.
 func (g *Gate) Undo(ctx context.Context, viewer Viewer, id string, tap Tap) (any, error) {
 	e, err := g.entryFor(ctx, viewer, id)
 	if err != nil {
@@ -42,6 +31,10 @@ func (g *Gate) Undo(ctx context.Context, viewer Viewer, id string, tap Tap) (any
 	defer cancel()
 	if tap.Report != nil {
 		return e.afterTry(e.report(ctx, invocation.Undo, *tap.Report))
+	}
+
+	if tap.Connect != nil {
+		return e.connectForUndo(ctx, tap.Connect.ReturnURL)
 	}
 
 	a := attempt{side: invocation.Undo, token: newToken()}
@@ -77,19 +70,41 @@ func (e *entry) claimUndo(ctx context.Context, token string, retry int64) (bool,
 	return e.claim(ctx, invocation.Undo, token, e.Retry(invocation.Undo, invocation.ByUser, e.gate.Now(), invocation.ToRunning(token)))
 }
 
+// connectForUndo begins a sign-in to the account that acted. It runs nothing: the
+// inverse needs a tap of its own afterwards.
+func (e *entry) connectForUndo(ctx context.Context, returnURL string) (any, error) {
+	if err := e.catchUp(ctx); err != nil {
+		return nil, err
+	}
+	status := brief(e.UndoStatus(e.gate.Now()))
+	if status.ConnectLabel == "" {
+		return e.afterLosing()
+	}
+	t, err := e.target(ctx, invocation.Undo)
+	if err != nil {
+		return nil, err
+	}
+	signIn := account.SignIn{InvocationID: string(e.ID), ReturnURL: returnURL}
+	if e.boundTo(t) {
+		signIn.Identity = e.Account
+	}
+	status.AuthorizeURL, err = e.gate.Accounts.Begin(ctx, e.User, t.app, t.action.Account, signIn)
+	return status, err
+}
+
 // afterTry says how a try went, even if the window has closed meanwhile.
 func (e *entry) afterTry(err error) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return brief(e.undoStatus(time.Time{})), nil
+	return brief(e.UndoStatus(time.Time{})), nil
 }
 
 func (e *entry) afterLosing() (any, error) {
-	switch status := e.undoStatus(e.gate.Now()); status.State {
-	case undoExpired:
+	switch status := e.UndoStatus(e.gate.Now()); status.State {
+	case invocation.UndoExpired:
 		return nil, problem.New(problem.UndoExpired, "undo was on offer until %s", status.Until)
-	case undoUnavailable, string(invocation.Available): // or it finished only after the tap
+	case invocation.UndoUnavailable, invocation.Available: // or it finished only after the tap
 		return nil, problem.New(problem.NotUndoable, "%s has no undo on offer, or has not run", e.Name)
 	default:
 		return brief(status), nil
@@ -97,26 +112,9 @@ func (e *entry) afterLosing() (any, error) {
 }
 
 // brief is a status as the reply to a tap gives it.
-func brief(status UndoStatus) UndoStatus {
-	if status.Until = ""; status.State != string(invocation.Unknown) {
+func brief(status invocation.UndoStatus) invocation.UndoStatus {
+	if status.Until = ""; status.State != invocation.Unknown {
 		status.Attempt = 0
-	}
-	return status
-}
-
-func (e *entry) undoStatus(now time.Time) UndoStatus {
-	step := e.Undo
-	if !e.Undoable() {
-		return UndoStatus{State: undoUnavailable, Error: step.Error}
-	}
-	status := UndoStatus{string(step.State), stamp.Format(e.UndoUntil), step.Attempt, step.Error}
-	switch {
-	case step.State == invocation.Done:
-		status.State = undone
-	case step.State == invocation.Ready:
-		status.State = string(invocation.Running)
-	case (step.State == invocation.Available || step.State == invocation.Failed) && !now.Before(e.UndoUntil):
-		status.State = undoExpired
 	}
 	return status
 }

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 	"github.com/tapgate-dev/tapgate/shared/files/file"
 	"github.com/tapgate-dev/tapgate/shared/invocation"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
+	"github.com/tapgate-dev/tapgate/shared/logline"
 	"github.com/tapgate-dev/tapgate/shared/store"
 )
 
@@ -28,7 +30,8 @@ func (e *entry) keep(ctx context.Context, text jsonval.Value) (invocation.Value,
 	if len(text) <= maxInlineBytes {
 		return invocation.Value(text), nil
 	}
-	key := path.Join(blob.Passing, string(e.ID.Owner()), "values", store.Digest(string(e.ID), e.gate.Now().UTC().Format(time.DateOnly), string(text)))
+	key := path.Join(e.valuesFolder(), store.Digest(e.gate.Now().UTC().Format(time.DateOnly), string(text)))
+	e.wroteBlobs = true
 	if err := e.gate.Blobs.Put(ctx, key, bytes.NewReader(text), int64(len(text))); err != nil {
 		return "", fmt.Errorf("storing a large value: %w", err)
 	}
@@ -36,6 +39,48 @@ func (e *entry) keep(ctx context.Context, text jsonval.Value) (invocation.Value,
 	e.remember(value, text)
 	return value, nil
 }
+
+func (e *entry) valuesFolder() string {
+	return path.Join(blob.Passing, string(e.ID.Owner()), "values", store.Digest(string(e.ID)))
+}
+
+// discardValues is for a record that has been deleted with its user. Their blobs may have
+// been deleted before this request wrote its own, and nothing else would come back for those.
+func (e *entry) discardValues(ctx context.Context) {
+	if !e.wroteBlobs {
+		return
+	}
+	if err := e.gate.Blobs.DeletePrefix(ctx, e.valuesFolder()+"/"); err != nil {
+		logline.Fault(ctx, fmt.Errorf("discarding a deleted user's large values: %w", err))
+	}
+}
+
+// keepSealed keeps a value that holds one of the app's secrets, or none for nil.
+func (e *entry) keepSealed(ctx context.Context, text jsonval.Value) (invocation.Value, error) {
+	if text == nil {
+		return "", nil
+	}
+	sealed, err := e.gate.Box.Seal(ctx, e.sealPurpose(), string(text))
+	if err != nil {
+		return "", fmt.Errorf("sealing a value: %w", err)
+	}
+	return e.keep(ctx, jsonval.Of(sealed))
+}
+
+// loadForApp returns the sealed value if there is one, and otherwise the one that may be shown.
+func (e *entry) loadForApp(ctx context.Context, shown, sealed invocation.Value) (jsonval.Value, error) {
+	text, err := e.load(ctx, cmp.Or(sealed, shown))
+	if err != nil || sealed == "" {
+		return text, err
+	}
+	opened, err := e.gate.Box.Open(ctx, e.sealPurpose(), jsonval.String(text))
+	if err != nil {
+		return nil, fmt.Errorf("opening a sealed value: %w", err)
+	}
+	return jsonval.Value(opened), nil
+}
+
+func (e *entry) sealPurpose() string { return "invocation-value/" + string(e.ID) }
 
 // load returns the JSON of one of the record's values, or nil for none.
 func (e *entry) load(ctx context.Context, value invocation.Value) (jsonval.Value, error) {
@@ -84,7 +129,7 @@ func (e *entry) files(ctx context.Context) ([]file.Ref, error) {
 
 // cards returns every card that has waited, each with its state.
 func (e *entry) cards(ctx context.Context) ([]invocation.Card, error) {
-	return e.cardsOnceClosed(ctx, invocation.Reply{State: e.Answer, Digest: e.AnswerDigest})
+	return e.cardsOnceClosed(ctx, invocation.Reply{State: e.Answer, Digest: e.AnswerDigest, Content: e.Content})
 }
 
 // cardsOnceClosed returns the cards as they will stand after a reply to the last.
@@ -93,6 +138,9 @@ func (e *entry) cardsOnceClosed(ctx context.Context, reply invocation.Reply) ([]
 	if len(cards) > 0 {
 		last := &cards[len(cards)-1]
 		last.State, last.AnswerDigest = reply.State, reply.Digest
+		if err == nil && reply.Content != "" {
+			last.Content, err = e.load(ctx, reply.Content)
+		}
 	}
 	return cards, err
 }

@@ -29,7 +29,7 @@ func (e *entry) work(ctx context.Context) error {
 	if err := e.catchUp(ctx); err != nil {
 		return err
 	}
-	if e.ForWorker() {
+	if e.ForWorker() && !e.gate.Now().Before(e.Step(e.PendingSide()).NotBefore) {
 		a := attempt{side: e.PendingSide(), token: newToken(), canHold: true}
 		if won, err := e.claim(ctx, a.side, a.token, e.ClaimReady(a.side, a.token, e.gate.Now())); !won {
 			return err

@@ -11,14 +11,15 @@ import (
 	"unicode/utf8"
 
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
+	"github.com/tapgate-dev/tapgate/shared/manifest"
 )
 
 // maxLineRunes bounds the sentence, both as written and once filled.
 const maxLineRunes = 300
 
 // Line fills the {{result.x}} quotes in say and applies the number rule, reading
-// numbers as someone in the BCP 47 locale would. If ok is false, the caller
-// shows its template instead.
+// numbers as someone in the BCP 47 locale would. It returns the very text that it
+// checked, which must be shown as it is. If ok is false, the caller shows its template instead.
 //
 // earlier returns the conversation's other results. It is called at most once,
 // and only if a number is not in this result. It may be nil.
@@ -31,7 +32,12 @@ func Line(say, locale string, result jsonval.Value, earlier func() []jsonval.Val
 	if err != nil || utf8.RuneCountInString(line) > maxLineRunes || !utf8.ValidString(line) {
 		return "", false
 	}
-	// Quotes are checked with the rest: "{{result.n}}00" is a number of its own.
+	if _, honest := normalize(line); !honest {
+		return "", false
+	}
+	// Cleaning can join two numbers into one, so it comes before the check. So do the
+	// quotes: "{{result.n}}00" is a number of its own.
+	line = manifest.Plain(line, maxLineRunes)
 	text, honest := normalize(line)
 	if !honest || strings.TrimSpace(text) == "" {
 		return "", false

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tapgate-dev/tapgate/shared/grounding"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
+	"github.com/tapgate-dev/tapgate/shared/manifest"
 )
 
 const kept, template = true, false
@@ -19,7 +20,7 @@ func check(t *testing.T, rows []row) {
 	t.Helper()
 	for _, r := range rows {
 		line, ok := grounding.Line(r.say, r.locale, jsonval.Value(r.result), nil)
-		if ok != r.want || ok && line != r.say {
+		if ok != r.want || ok && line != manifest.Plain(r.say, 300) {
 			t.Errorf("%q in %q with %s: got %q, kept = %v", r.say, r.locale, r.result, line, ok)
 		}
 	}
@@ -42,6 +43,11 @@ func TestTheRule(t *testing.T) {
 		{"Added 2 for $7", "en", `{"n":2}`, template},
 		{"", "en", `{}`, template},
 		{" \u200b", "en", `{}`, template},
+		{"\u2800", "en", `{}`, template},
+		{"Payé 5\n500 €", "fr", `[5,500]`, template},
+		{"Payé 5  500 €", "fr", `[5,500]`, template},
+		{"Payé 5\u2800500 €", "fr", `[5,500]`, template},
+		{"Payé 5\n500 €", "fr", `5500`, kept},
 		{strings.Repeat("é", 300), "en", `{}`, kept},
 		{strings.Repeat("é", 301), "en", `{}`, template},
 	})

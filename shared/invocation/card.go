@@ -1,6 +1,7 @@
 package invocation
 
 import (
+	"slices"
 	"time"
 
 	"github.com/tapgate-dev/tapgate/shared/call"
@@ -60,10 +61,13 @@ type Card struct {
 	Account     string            `json:"account,omitempty"`
 	From        file.Party        `json:"from,omitzero"`
 	Moved       []file.Ref        `json:"moved,omitempty"`
+	// Repeats marks a form that is asked again, because its answer could not reach the app.
+	Repeats bool `json:"again,omitzero"`
 
 	// The record holds these for its last card, where a move can set them unread.
-	State        CardState `json:"state,omitempty"`
-	AnswerDigest string    `json:"sum,omitempty"`
+	State        CardState     `json:"state,omitempty"`
+	AnswerDigest string        `json:"sum,omitempty"`
+	Content      jsonval.Value `json:"cont,omitzero"` // a form's values; on one that Repeats, at first those of the last
 }
 
 // ExpiresAt is the card's deadline.
@@ -75,8 +79,7 @@ func (r *Record) Words(action *manifest.Action, args, preview jsonval.Value) man
 }
 
 // ApprovalCard returns the card that asks for the tap, less its deadline.
-func (r *Record) ApprovalCard(action *manifest.Action, args, preview jsonval.Value) Card {
-	words := r.Words(action, args, preview)
+func (r *Record) ApprovalCard(action *manifest.Action, words manifest.Words) Card {
 	card := Card{Kind: QueuedApproval, Title: words.Title, Body: words.Body, Label: words.Label, Editable: action.Editable, Labels: map[string]string{}}
 	if r.Run.Route.Via == ViaRequest {
 		card.Kind = Approval
@@ -90,6 +93,20 @@ func (r *Record) ApprovalCard(action *manifest.Action, args, preview jsonval.Val
 		}
 	}
 	return card
+}
+
+// CaveatOf returns why a call that asked these cards' questions may not have done its work.
+func CaveatOf(cards ...Card) Caveat {
+	for _, card := range slices.Backward(cards) {
+		switch {
+		case !card.Kind.Question() || card.State == CardAccepted:
+		case card.State == CardDeclined || card.State == CardCancelled:
+			return QuestionDeclined
+		default:
+			return QuestionExpired
+		}
+	}
+	return ""
 }
 
 // Round is a round of the app's questions. They are shown one card at a time,

@@ -80,6 +80,10 @@ func (d *draft) in(states ...State) store.Clause {
 
 func (d *draft) become(state State) *draft { return d.set(d.state.To(string(state))) }
 
+func (d *draft) explain(why Failure) *draft {
+	return d.set(d.problem.To(why.Text), d.code.To(string(why.Code)))
+}
+
 func (d *draft) leaveDoubt() *draft {
 	return d.set(store.Global1Partition.Remove(), store.Global1Sort.Remove())
 }

@@ -21,10 +21,24 @@ func (r *Record) ForWorker() bool {
 	return step.State == Ready && step.Route.Via != ViaClient
 }
 
+// MayPostpone reports whether a step that could not be sent should be tried again: the user
+// has tapped for it, and there is time left. With no tap, the agent can just propose it
+// again. A device runs an inverse only in answer to its own tap, so that cannot wait.
+func (r *Record) MayPostpone(side Side, now time.Time) bool {
+	if side == Run && r.Card == "" || side == Undo && r.Undo.Route.Via == ViaClient {
+		return false
+	}
+	allowedAt, _ := lastAllowed(r.history)
+	return now.Add(firstPause).Before(allowedAt.Add(ReadyWindow))
+}
+
 // Due returns when the record next needs attention if nobody touches it, or the
 // zero time if it never will.
 func (r *Record) Due() time.Time {
 	due := r.deadline()
+	if step := r.Step(r.PendingSide()); step.State == Ready && step.NotBefore.After(step.Since) && step.NotBefore.Before(due) {
+		due = step.NotBefore
+	}
 	if due.IsZero() || !r.CollectAt.IsZero() && r.CollectAt.Before(due) {
 		return r.CollectAt
 	}
@@ -70,7 +84,7 @@ func (r *Record) Unanswered(end State) Stage {
 	case r.Card.Kind().Question():
 		return ToReady
 	default:
-		return ToUnsent(end, "")
+		return ToUnsent(end)
 	}
 }
 

@@ -51,6 +51,27 @@ func (r *Record) CreatedAt() time.Time {
 	return decodeEvent(r.history[0]).At
 }
 
+// first returns the place in the history of the first of these events, or -1.
+func (r *Record) first(names ...string) int {
+	return slices.IndexFunc(r.history, func(entry string) bool { return slices.Contains(names, decodeEvent(entry).Name) })
+}
+
+// lastAllowed is when a step was last allowed to run: by its proposal, an answer or a
+// tap. It is for a history that ends with the step still pending, or with its lapse.
+func lastAllowed(history []string) (at time.Time, postponedSince bool) {
+	for _, entry := range slices.Backward(history) {
+		event := decodeEvent(entry)
+		switch strings.TrimPrefix(event.Name, "undo_") {
+		case "postponed":
+			postponedSince = true
+		case "unknown":
+		default:
+			return event.At, postponedSince
+		}
+	}
+	return time.Time{}, postponedSince
+}
+
 func (e Event) encode() string {
 	return strings.TrimSuffix(strconv.FormatInt(e.At.UnixMilli(), 36)+" "+e.Name+" "+string(e.By)+" "+e.Note, " ")
 }

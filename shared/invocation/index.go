@@ -54,7 +54,19 @@ func Latest(owner store.Owner) store.Query {
 	return query
 }
 
-// InDoubt finds one shard of the invocations whose run or undo is unknown.
+// Between narrows Latest to what was proposed from since, and before until. Either may be zero.
+func Between(latest store.Query, since, until time.Time) store.Query {
+	if !since.IsZero() {
+		latest.From = indexKey(historyPrefix, since)
+	}
+	if !until.IsZero() {
+		latest.To = indexKey(historyPrefix, until.Add(-time.Microsecond))
+	}
+	return latest
+}
+
+// InDoubt finds one shard of the invocations whose run or undo is unknown, the
+// latest to become so first.
 func InDoubt(shard int) store.Query {
-	return store.Query{Index: store.Global1, Partition: doubtPartition(shard)}
+	return store.Query{Index: store.Global1, Partition: doubtPartition(shard), Descending: true}
 }

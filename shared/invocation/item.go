@@ -5,11 +5,14 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/tapgate-dev/tapgate/shared/call"
 	"github.com/tapgate-dev/tapgate/shared/manifest"
 	"github.com/tapgate-dev/tapgate/shared/store"
 )
 
 // formatVersion must rise, with a migration, when a stored attribute changes its meaning.
+// A record keeps the version that it was proposed under, so one that a release has read
+// stays its own to move.
 const formatVersion = 1
 
 // An item is charged by the kilobyte, names included, so the names are short.
@@ -21,6 +24,9 @@ const (
 	key         store.Text   = "key"
 	action      store.Text   = "act"
 	name        store.Text   = "name"
+	appName     store.Text   = "an"
+	appInstance store.Text   = "ai"
+	summary     store.Text   = "desc"
 	risk        store.Text   = "risk"
 	args        store.Text   = "args"
 	files       store.Text   = "files"
@@ -43,27 +49,32 @@ const (
 	approved      store.Number = "ok"
 	edited        store.Number = "edit"
 	preview       store.Text   = "prev"
+	sealedPreview store.Text   = "sprev"
 	round         store.Text   = "round"
 	content       store.Text   = "cont"
 
-	result    store.Text   = "res"
-	showcase  store.Text   = "show"
-	collectAt store.Number = "coll"
-	line      store.Text   = "line"
-	undoArgs  store.Text   = "uargs"
-	undoUntil store.Number = "undo_until"
-	taps      store.List   = "taps" // the tokens that have claimed the undo
+	result         store.Text   = "res"
+	showcase       store.Text   = "show"
+	collectAt      store.Number = "coll"
+	line           store.Text   = "line"
+	undoArgs       store.Text   = "uargs"
+	sealedUndoArgs store.Text   = "suargs"
+	connectLabel   store.Text   = "uconn"
+	account        store.Text   = "acct"
+	turnedAway     store.Number = "away"
+	undoUntil      store.Number = "undo_until"
+	taps           store.List   = "taps" // the tokens that have claimed the undo
 )
 
 type stepAttributes struct {
-	state, route, claim, problem        store.Text
-	since, attempt, failures, doubtedAt store.Number
-	refused                             store.List // the attempts that a client reported as failed
+	state, route, claim, problem, code, caveat     store.Text
+	since, attempt, failures, doubtedAt, notBefore store.Number
+	refused                                        store.List // the attempts that a client reported as failed
 }
 
 var (
-	run  = stepAttributes{"st", "via", "clm", "err", "at", "try", "fail", "dbt", "no"}
-	undo = stepAttributes{"ust", "uvia", "uclm", "uerr", "uat", "utry", "ufail", "udbt", "uno"}
+	run  = stepAttributes{"st", "via", "clm", "err", "ec", "cav", "at", "try", "fail", "dbt", "nb", "no"}
+	undo = stepAttributes{"ust", "uvia", "uclm", "uerr", "uec", "ucav", "uat", "utry", "ufail", "udbt", "unb", "uno"}
 )
 
 func (s Side) attributes() *stepAttributes {
@@ -79,7 +90,9 @@ func Is(item store.Item) bool { _, ok := idOf(item.Key()); return ok }
 // Decode reads an invocation's item.
 func Decode(item store.Item) (*Record, error) {
 	id, ok := idOf(item.Key())
-	if version := store.FormatVersion.Of(item); !ok || version != formatVersion {
+	if version := store.FormatVersion.Of(item); ok && version > formatVersion {
+		return nil, fmt.Errorf("invocation %s has format %d: %w", id, version, store.ErrNewerFormat)
+	} else if !ok || version != formatVersion {
 		return nil, fmt.Errorf("item %s is not an invocation of format %d (it says %d)", item.Key().Sort, formatVersion, version)
 	}
 	return &Record{
@@ -87,6 +100,7 @@ func Decode(item store.Item) (*Record, error) {
 		Proposal: Proposal{
 			User: user.Of(item), Conversation: store.Conversation.Of(item), Turn: turn.Of(item), Project: project.Of(item),
 			Key: key.Of(item), App: store.App.Of(item), Action: action.Of(item), Name: name.Of(item),
+			AppName: appName.Of(item), AppInstance: appInstance.Of(item), Summary: summary.Of(item),
 			Risk: manifest.Risk(risk.Of(item)), Args: Value(args.Of(item)), Files: Value(files.Of(item)),
 			Fingerprint: fingerprint.Of(item), Locale: locale.Of(item), Say: say.Of(item),
 			Inverse: inverse.Of(item), DrawsLine: drawsLine.Of(item) != 0,
@@ -97,10 +111,13 @@ func Decode(item store.Item) (*Record, error) {
 		Cards: Value(cards.Of(item)), Card: CardName(card.Of(item)), CardExpiresAt: timeOf(cardExpiresAt, item),
 		Answer: decodeAnswer(item), AnswerDigest: answerDigest.Of(item), Reason: reason.Of(item),
 		Approved: approved.Of(item) != 0, Edited: edited.Of(item) != 0,
-		Preview: Value(preview.Of(item)), Round: Value(round.Of(item)), Content: Value(content.Of(item)),
+		Preview: Value(preview.Of(item)), SealedPreview: Value(sealedPreview.Of(item)),
+		Round: Value(round.Of(item)), Content: Value(content.Of(item)),
 
 		Result: Value(result.Of(item)), Showcase: Value(showcase.Of(item)), CollectAt: timeOf(collectAt, item),
 		Line: line.Of(item), UndoArgs: Value(undoArgs.Of(item)), UndoUntil: timeOf(undoUntil, item),
+		SealedUndoArgs: Value(sealedUndoArgs.Of(item)), ConnectLabel: connectLabel.Of(item),
+		Contact: Contact{account.Of(item), turnedAway.Of(item) != 0},
 
 		salt: salt.Of(item), history: history.Of(item),
 	}, nil
@@ -128,7 +145,8 @@ func (a *stepAttributes) decode(item store.Item) Step {
 	return Step{
 		State: State(a.state.Of(item)), Route: decodeRoute(a.route.Of(item)), Since: timeOf(a.since, item),
 		Claim: a.claim.Of(item), Attempt: a.attempt.Of(item), Failures: a.failures.Of(item),
-		DoubtedAt: timeOf(a.doubtedAt, item), Error: a.problem.Of(item),
+		DoubtedAt: timeOf(a.doubtedAt, item), NotBefore: timeOf(a.notBefore, item),
+		Error: a.problem.Of(item), Code: call.Code(a.code.Of(item)), Caveat: Caveat(a.caveat.Of(item)),
 	}
 }
 
@@ -137,6 +155,7 @@ func (p Proposal) edits() []store.Edit {
 		store.FormatVersion.To(formatVersion),
 		user.To(p.User), store.Conversation.To(p.Conversation), turn.To(p.Turn), project.To(p.Project),
 		key.To(p.Key), store.App.To(p.App), action.To(p.Action), name.To(p.Name), risk.To(string(p.Risk)),
+		appName.To(p.AppName), appInstance.To(p.AppInstance), summary.To(p.Summary),
 		args.To(string(p.Args)), files.To(string(p.Files)), fingerprint.To(p.Fingerprint),
 		locale.To(p.Locale), say.To(p.Say), inverse.To(p.Inverse), drawsLine.To(flag(p.DrawsLine)),
 	}

@@ -2,8 +2,10 @@ package invocation
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/tapgate-dev/tapgate/shared/call"
 	"github.com/tapgate-dev/tapgate/shared/files/file"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
 )
@@ -39,28 +41,25 @@ func (r *Record) runMessage() string {
 	case Waiting:
 		return r.waitingMessage()
 	case Ready:
+		if r.Run.Error != "" {
+			return r.Name + " is held up by an outage, and Tapgate will try again by itself. Wait for its outcome."
+		}
 		return r.Name + " may run, and is about to. Wait for its outcome."
 	case Running:
 		return r.Name + " is running. Wait for its outcome."
 	case Done:
-		if r.Run.Error != "" {
-			return r.Name + " is done, but its result was not kept: " + sentence(r.Run.Error)
-		}
-		if !r.CollectAt.IsZero() {
-			return r.Name + " is done, and its files are still being fetched. Wait for their ids."
-		}
-		return r.Name + " is done."
+		return r.doneMessage()
 	case Failed:
-		return r.Name + " failed: " + sentence(r.Run.Error)
+		return r.failedMessage()
 	case Declined:
 		if r.Reason != "" {
-			return "The user did not approve " + r.Name + " — nothing was sent. Their reason: " + r.Reason
+			return "The user did not approve " + r.Name + " — nothing was " + r.sentOrDone() + ". Their reason: " + r.Reason
 		}
-		return "The user did not approve " + r.Name + " — nothing was sent."
+		return "The user did not approve " + r.Name + " — nothing was " + r.sentOrDone() + "."
 	case Expired:
-		return "The time for " + r.Name + " ran out — nothing was sent."
+		return "The time for " + r.Name + " ran out — nothing was " + r.sentOrDone() + "."
 	case Withdrawn:
-		return r.Name + " was withdrawn — nothing was sent."
+		return r.Name + " was withdrawn — nothing was " + r.sentOrDone() + "."
 	default:
 		advice := "Do not propose it again until you have checked."
 		if r.Run.Route.Idempotent {
@@ -70,22 +69,74 @@ func (r *Record) runMessage() string {
 	}
 }
 
+// sentOrDone is what has not happened. An app that refused the access token did get the call.
+func (r *Record) sentOrDone() string {
+	if r.TurnedAway {
+		return "done"
+	}
+	return "sent"
+}
+
+func (r *Record) doneMessage() string {
+	message := r.Name + " is done"
+	switch caveat := r.Run.Caveat; {
+	case caveat == Accepted:
+		message = "Do not tell the user that it has finished. " + r.Name + " was accepted, to be carried out later"
+	case caveat.Unanswered():
+		message = r.unansweredMessage(caveat) + " The app may have done nothing, so claim no success that its result does not state. The call has ended"
+	}
+	switch {
+	case r.Run.Error != "":
+		return message + ", but its result was not kept: " + sentence(r.Run.Error)
+	case !r.CollectAt.IsZero():
+		return message + ", and its files are still being fetched. Wait for their ids."
+	default:
+		return message + "."
+	}
+}
+
+func (r *Record) failedMessage() string {
+	message := r.Name + " failed: " + sentence(r.Run.Error)
+	if caveat := CaveatOf(Card{Kind: r.Card.Kind(), State: r.Answer}); caveat != "" {
+		return r.unansweredMessage(caveat) + " " + message
+	}
+	if r.onlyReads(Run) && slices.Contains([]call.Code{call.AppError, call.NoAnswer, call.Unreachable, call.Unavailable}, r.Run.Code) {
+		return message + " It only reads, so it is safe to try again in a new call."
+	}
+	return message
+}
+
+func (r *Record) unansweredMessage(caveat Caveat) string {
+	switch {
+	case caveat == QuestionExpired:
+		return "A question that " + r.Name + " asked the user expired with no answer."
+	case r.first("withdrawn") < 0:
+		return "The user declined a question that " + r.Name + " asked."
+	default:
+		return "A question that " + r.Name + " asked the user was withdrawn."
+	}
+}
+
 func (r *Record) waitingMessage() string {
+	nothingYet := " Nothing has been " + r.sentOrDone() + "."
 	switch kind := r.Card.Kind(); {
 	case kind.Question():
 		return r.Name + " is waiting for the user to answer a question."
 	case kind == Connect:
-		return r.Name + " is waiting for the user to connect their account. Nothing has been sent."
+		return r.Name + " is waiting for the user to connect their account." + nothingYet
 	case kind == Consent:
-		return r.Name + " is waiting for the user to allow its files to be shared. Nothing has been sent."
+		return r.Name + " is waiting for the user to allow its files to be shared." + nothingYet
 	default:
-		return r.Name + " is waiting for the user's approval. Nothing has been sent."
+		return r.Name + " is waiting for the user's approval." + nothingYet
 	}
 }
 
 func (r *Record) undoMessage() string {
 	switch r.Undo.State {
 	case Done:
+		if r.Undo.Caveat == Accepted {
+			return "The user then asked to undo it, and the app accepted that, to be carried out later."
+		}
 		return "The user then undid it."
 	case Ready, Running:
 		return "The user is undoing it."

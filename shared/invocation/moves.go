@@ -1,10 +1,12 @@
 package invocation
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"time"
 
+	"github.com/tapgate-dev/tapgate/shared/call"
 	"github.com/tapgate-dev/tapgate/shared/store"
 )
 
@@ -30,12 +32,16 @@ func Propose(id ID, p Proposal, route Route, token string, now, keepUntil time.T
 // Answer closes a card that is still open, and no later one. It needs no read
 // first, so an approval's claim is its first write. Only an open card has a deadline.
 func Answer(id CardID, reply Reply, now time.Time, to Stage) store.Move {
-	d := closeCard(id, reply, now).when(cardExpiresAt.Above(now.UnixMilli()))
+	d := closeCard(id, reply, now).when(cardExpiresAt.Above(now.UnixMilli()), knownFormat())
 	if reply.PanelApp != "" {
-		d.when(store.App.Is(reply.PanelApp))
+		d.when(store.App.Is(reply.PanelApp), appInstance.Is(reply.PanelInstance))
 	}
 	return d.enter("Answer", to)
 }
+
+// knownFormat keeps a move that has read nothing off a record that a later release
+// wrote. After a rollback, this one would claim it and then be unable to read it.
+func knownFormat() store.Clause { return store.FormatVersion.Is(formatVersion) }
 
 // Dismiss closes a card with no answer from the user, overdue or not.
 func Dismiss(id CardID, reply Reply, now time.Time, to Stage) store.Move {
@@ -55,16 +61,18 @@ func (r *Record) ClaimReady(side Side, token string, now time.Time) store.Move {
 
 // Withdraw takes back a ready run that has never been sent.
 func (r *Record) Withdraw(now time.Time) store.Move {
-	return r.stillReady(Run, now).log("withdrawn", ByAgent, "").enter("Withdraw", ToUnsent(Withdrawn, ""))
+	return r.stillReady(Run, now).log("withdrawn", ByAgent, "").enter("Withdraw", ToUnsent(Withdrawn))
 }
 
 // abandon ends a ready step that nobody claimed in time.
 func (r *Record) abandon(side Side, now time.Time) store.Move {
-	d := r.stillReady(side, now)
-	if side == Run && !r.Sent() {
-		return d.log("expired", ByTapgate, "").enter("abandon", ToUnsent(Expired, ""))
+	d, step := r.stillReady(side, now), r.Step(side)
+	why := Failure{step.Code, step.Error} // for which it was last postponed
+	if why.Text == "" && side == Run && !r.Sent() {
+		return d.log("expired", ByTapgate, "").enter("abandon", ToUnsent(Expired))
 	}
-	return d.enter("abandon", notDone(r.Step(side), Ending{Error: "nothing picked it up within ten minutes", By: ByTapgate}))
+	why = cmp.Or(why, Failure{call.TimedOut, "nothing picked it up within ten minutes"})
+	return d.enter("abandon", r.notDone(step, Ending{Why: why, By: ByTapgate}))
 }
 
 func (r *Record) stillReady(side Side, now time.Time) *draft {
@@ -76,6 +84,12 @@ func (r *Record) stillReady(side Side, now time.Time) *draft {
 func (r *Record) Park(token string, o Opening, awaited bool, now time.Time) store.Move {
 	d := r.holding(Run, token, now)
 	return d.set(d.claim.Remove()).leaveDoubt().announce(Awaited, awaited).enter("Park", ToCard(o))
+}
+
+// Postpone gives up the claim on a step that was never sent, so that an outage does not
+// cost the user their tap. It is a new attempt, or a late copy of the claim could land on it.
+func (r *Record) Postpone(side Side, token string, why Failure, now time.Time) store.Move {
+	return r.holding(side, token, now).enter("Postpone", r.postponed(why))
 }
 
 // Hold waits on a card and keeps the claim, since the call stays open.
@@ -96,7 +110,7 @@ func (r *Record) HandOver(token string) store.Move {
 // Fail ends the attempt of the claim's holder, even after its lease has lapsed.
 // It removes the claim, so the first report stands.
 func (r *Record) Fail(side Side, token string, e Ending, now time.Time) store.Move {
-	return r.holding(side, token, now).enter("Fail", notDone(r.Step(side), e))
+	return r.holding(side, token, now).enter("Fail", r.notDone(r.Step(side), e))
 }
 
 func (r *Record) holding(side Side, token string, now time.Time) *draft {
@@ -122,10 +136,13 @@ func (r *Record) Attach(collected, shown Value, awaited bool, now time.Time) sto
 }
 
 // lapse puts a step in doubt when nothing has moved since its lease was read. The
-// claim stays, so that the holder may still finish.
+// claim stays, so that the holder may still finish. A read just fails.
 func (r *Record) lapse(side Side, now time.Time) store.Move {
-	return r.draft(side, now).when(revision.Is(r.Revision)).log("unknown", ByTapgate, "").
-		enter("lapse", inDoubt(r.Step(side).LeaseEnd(), "no outcome was reported in time"))
+	d, why := r.draft(side, now).when(revision.Is(r.Revision)), Failure{call.NoAnswer, "no outcome was reported in time"}
+	if r.onlyReads(side) {
+		return d.enter("lapse", r.notDone(&r.Run, Ending{Why: why, By: ByTapgate}))
+	}
+	return d.log("unknown", ByTapgate, "").enter("lapse", inDoubt(r.Step(side).LeaseEnd(), why))
 }
 
 // ClaimUndo lets one tap through, with no read first. The window is part of the
@@ -133,7 +150,7 @@ func (r *Record) lapse(side Side, now time.Time) store.Move {
 // undo can be tapped again, but not by a late copy of the same tap.
 func ClaimUndo(id ID, token string, now time.Time) store.Move {
 	d := newDraft(id, Undo, now)
-	return d.when(d.in(Available, Failed), undoUntil.Above(now.UnixMilli()), taps.Lacks(token)).
+	return d.when(d.in(Available, Failed), undoUntil.Above(now.UnixMilli()), taps.Lacks(token), knownFormat()).
 		log("tapped", ByUser, "").enter("ClaimUndo", ToRunning(token))
 }
 
@@ -143,16 +160,16 @@ func (r *Record) Retry(side Side, by Actor, now time.Time, to Stage) store.Move 
 	if side == Undo {
 		d.when(undoUntil.Above(now.UnixMilli()))
 	} else {
-		d.set(round.Remove(), content.Remove()) // an app must not be sent one state twice
+		d.set(round.Remove()) // an app must not be sent one state twice
 	}
 	return d.set(d.doubtedAt.To(r.Step(side).firstDoubt().UnixMilli())).leaveDoubt().log("retried", by, "").enter("Retry", to)
 }
 
 // Refute is the admin's word that a step in doubt did not happen.
 func (r *Record) Refute(side Side, note string, now time.Time) store.Move {
-	certain := *r.Step(side)
+	certain, why := *r.Step(side), Failure{call.Settled, "an admin found that it did not happen"}
 	certain.DoubtedAt = time.Time{}
-	return r.stillUnknown(side, now).enter("Refute", notDone(&certain, Ending{Error: "an admin found that it did not happen", By: ByAdmin, Note: note}))
+	return r.stillUnknown(side, now).enter("Refute", r.notDone(&certain, Ending{Why: why, By: ByAdmin, Note: note}))
 }
 
 // Confirm is the admin's word that a step in doubt did happen, which no later

@@ -7,15 +7,15 @@ import (
 
 // Asks is the ask-or-run table: it reports whether the action waits for a tap.
 // The first row that fits decides, and the rows that ask come first, so nothing
-// in a proposal can loosen them.
-func (p Proposal) Asks(action *manifest.Action, alwaysAsks bool, args jsonval.Value) bool {
+// in a proposal can loosen them. undoWillWork is asked last, if at all.
+func (p Proposal) Asks(action *manifest.Action, alwaysAsks bool, args jsonval.Value, undoWillWork func() bool) bool {
 	switch {
 	case alwaysAsks || action.Asks(args):
 		return true
 	case action.Risk == manifest.Read:
 		return p.Files != ""
 	case action.Risk == manifest.Write && p.OffersUndo(action):
-		return !p.DrawsLine || !action.Undo.ArgsResolve(args)
+		return !p.DrawsLine || !undoWillWork()
 	default:
 		return true
 	}

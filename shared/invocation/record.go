@@ -1,10 +1,13 @@
 package invocation
 
 import (
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/tapgate-dev/tapgate/shared/call"
 	"github.com/tapgate-dev/tapgate/shared/manifest"
+	"github.com/tapgate-dev/tapgate/shared/store"
 )
 
 // Record is one invocation. It holds facts: blocks and messages are drawn from them.
@@ -25,6 +28,7 @@ type Record struct {
 	Approved      bool      // the user accepted an approval card
 	Edited        bool      // and changed Args on it
 	Preview       Value
+	SealedPreview Value // the true one, if a secret was taken out of Preview
 	Round         Value // Round: the questions that the app has asked
 	Content       Value // the answer to the last of them
 
@@ -33,7 +37,12 @@ type Record struct {
 	CollectAt time.Time // the result's files are being fetched; from then on, by the worker
 	Line      string    // the text of action_done
 	UndoArgs  Value
-	UndoUntil time.Time
+	// SealedUndoArgs are the true ones, if a secret was taken out of UndoArgs.
+	SealedUndoArgs Value
+	UndoUntil      time.Time
+	ConnectLabel   string // of the account that the last try at the undo lacked
+
+	Contact
 
 	salt    string
 	history []string
@@ -44,6 +53,8 @@ type Proposal struct {
 	User, Conversation, Turn, Project string
 	Key                               string // the agent's Idempotency-Key
 	App, Action, Name                 string
+	AppName, AppInstance              string
+	Summary                           string // the manifest's own sentence; empty in a record stored without one
 	Risk                              manifest.Risk
 	Args                              Value
 	Files                             Value  // []file.Ref
@@ -88,8 +99,47 @@ func (r *Record) AllowedRisk(side Side) manifest.Risk {
 	return r.Risk
 }
 
-// NeedsTrace reports whether a write ran with no card, and has no line to show for it.
+// onlyReads reports whether the step changes nothing, so that it cannot be in doubt.
+func (r *Record) onlyReads(side Side) bool { return side == Run && r.Risk == manifest.Read }
+
+// ReachedApp reports whether the app is known, or feared, to have the arguments.
+func (r *Record) ReachedApp() bool {
+	answered := r.Run.State == Failed && slices.Contains([]call.Code{call.Refused, call.AppError, call.NoAnswer}, r.Run.Code)
+	return answered || r.Run.State == Done || r.Run.State == Unknown || r.Sent() || r.Card.Kind().Question()
+}
+
+// NeedsTrace reports whether a write ran with no card, and a line alone would not tell the
+// user all of it: there is none, or they have been told that it may have happened.
 func (r *Record) NeedsTrace() bool {
-	inDoubt := r.Run.State == Unknown || !r.Run.DoubtedAt.IsZero()
-	return r.Risk != manifest.Read && !r.Approved && (inDoubt || r.Run.State == Done && !r.Undoable())
+	return r.Risk != manifest.Read && !r.Approved && (r.Run.State == Done && !r.Undoable() || r.first("unknown") >= 0)
+}
+
+// Contact is what a claim's holder learned of the app and the account, whatever the outcome.
+type Contact struct {
+	// Account is the identity of the user's account that the run was sent with.
+	Account string
+	// TurnedAway means that the app got the run, and refused its access token.
+	TurnedAway bool
+}
+
+// Into makes the move record the contact too.
+func (c Contact) Into(move store.Move) store.Move {
+	if c.Account != "" {
+		move.Set = append(move.Set, account.To(c.Account))
+	}
+	if c.TurnedAway {
+		move.Set = append(move.Set, turnedAway.To(1))
+	}
+	return move
+}
+
+// ActedAs reports whether the run was sent with this account. Where a crash or an earlier
+// release left no word of that, it must have been connected before the run was allowed.
+func (r *Record) ActedAs(identity string, connectedAt time.Time) bool {
+	if r.Account != "" {
+		return r.Account == identity
+	}
+	outcome := r.first("unknown", "done")
+	allowedAt, _ := lastAllowed(r.history[:max(outcome, 0)])
+	return outcome < 0 || !connectedAt.After(allowedAt)
 }

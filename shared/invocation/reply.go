@@ -2,19 +2,20 @@ package invocation
 
 // Reply is how a card closes.
 type Reply struct {
-	State    CardState
-	By       Actor
-	PanelApp string // the app to which a panel is held
-	Reason   string
-	Digest   string // of the content as it was sent
-	Content  Value  // a form's values
+	State                   CardState
+	By                      Actor
+	PanelApp, PanelInstance string // the app to which a panel is held
+	Reason                  string
+	Digest                  string // of the content as it was sent
+	Content                 Value  // a form's values
 	// An approval with edits replaces the arguments, and redraws its card.
 	Args, Cards Value
+	Summary     string
 }
 
 func (r Reply) record(d *draft, kind CardKind) *draft {
 	if r.Args != "" {
-		d.set(args.To(string(r.Args)), cards.To(string(r.Cards)), edited.To(1)).log("edited", r.By, "")
+		d.set(args.To(string(r.Args)), cards.To(string(r.Cards)), summary.To(r.Summary), edited.To(1)).log("edited", r.By, "")
 	}
 	if r.State == CardAccepted && kind.Approves() {
 		d.set(approved.To(1))

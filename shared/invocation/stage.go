@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/tapgate-dev/tapgate/shared/call"
 	"github.com/tapgate-dev/tapgate/shared/manifest"
 	"github.com/tapgate-dev/tapgate/shared/store"
 )
@@ -11,54 +12,78 @@ import (
 // Stage is where a move takes a step. The moves say when it may.
 type Stage func(*draft)
 
+// Failure is why a step is not done, in words that the user and the agent may be told.
+type Failure struct {
+	Code call.Code
+	Text string
+}
+
+func (f Failure) Error() string { return f.Text }
+
+// Basis is what a run that has not been sent is described by and sent with, besides its
+// arguments. It is settled once nothing but a tap stands in the run's way.
+type Basis struct {
+	Summary                string
+	Preview, SealedPreview Value
+}
+
+// Then records the basis on the way to a stage.
+func (b Basis) Then(next Stage) Stage {
+	return func(d *draft) {
+		if b != (Basis{}) {
+			d.set(summary.To(b.Summary), preview.To(string(b.Preview)), sealedPreview.To(string(b.SealedPreview)))
+		}
+		next(d)
+	}
+}
+
 // Opening is a card about to open.
 type Opening struct {
 	Name      CardName
 	Cards     Value // all of them, this one last
 	ExpiresAt time.Time
 	KeepUntil time.Time // the record outlives its card by the retention period
-	Preview   Value
+	Basis     Basis
 	Round     Value
 	Risk      manifest.Risk // where the app has turned out riskier than its manifest
 }
 
 // ToCard opens a card.
 func ToCard(o Opening) Stage {
-	return func(d *draft) {
+	return o.Basis.Then(func(d *draft) {
 		d.become(Waiting).log("asked", ByTapgate, "").announce(CardOpened, true).set(
 			card.To(string(o.Name)), cards.To(string(o.Cards)), cardExpiresAt.To(o.ExpiresAt.UnixMilli()),
 			store.Local1Key.To(indexKey(openPrefix, o.ExpiresAt.Truncate(time.Millisecond))),
 			store.DeleteAtSeconds.To(o.KeepUntil.Unix()),
 			answer.Remove(), answerDigest.Remove(), reason.Remove(), content.Remove(),
-		).setValue(preview, o.Preview).setValue(round, o.Round).setValue(risk, Value(o.Risk))
-	}
+		).setValue(round, o.Round).setValue(risk, Value(o.Risk))
+	})
 }
 
 // ToRunning allows an attempt, and claims it for the holder of the token.
 func ToRunning(token string) Stage {
 	return func(d *draft) {
 		if d.side == Undo {
-			d.set(taps.Append(token)) // whichever move the tap won by, it has had its turn
+			d.set(taps.Append(token), connectLabel.Remove()) // whichever move the tap won by, it has had its turn
 		}
-		claimed(token)(d.set(d.attempt.Add(1), d.problem.Remove()))
+		claimed(token)(d.set(d.attempt.Add(1)).explain(Failure{}))
 	}
 }
 
 // ToReady allows an attempt, for the worker or the user's SDK to claim.
-func ToReady(d *draft) { d.set(d.attempt.Add(1), d.problem.Remove()); queued(d) }
+func ToReady(d *draft) { queued(d.set(d.attempt.Add(1)).explain(Failure{})) }
 
 // ToHeldCall hands an answer to the worker that holds the call, and renews its lease.
 func ToHeldCall(d *draft) { d.become(Running).set(d.since.To(d.now.UnixMilli())) }
 
-// ToUnsent ends a run whose app has never heard of it.
-func ToUnsent(state State, why string) Stage {
-	return func(d *draft) {
-		if state == Failed {
-			d.log("failed", ByTapgate, "")
-		}
-		d.set(d.problem.To(why))
-		ended(state)(d)
-	}
+// ToUnsent ends a run that is declined, expired or withdrawn.
+func ToUnsent(state State) Stage {
+	return func(d *draft) { ended(state)(d.explain(Failure{})) }
+}
+
+// ToFailed ends a run that cannot be sent.
+func ToFailed(why Failure) Stage {
+	return func(d *draft) { ended(Failed)(d.log("failed", ByTapgate, "").explain(why)) }
 }
 
 func claimed(token string) Stage {
@@ -72,21 +97,21 @@ func queued(d *draft) {
 	}
 }
 
-// ended drops what only a pending step needs, such as what the user typed in a form.
+// ended drops what only a pending step needs.
 func ended(state State) Stage {
 	return func(d *draft) {
 		d.become(state).leaveQueue().leaveDoubt().set(d.claim.Remove(), d.since.Remove(), d.doubtedAt.Remove())
 		if d.side == Run {
-			d.announce(Finished, true).set(say.Remove(), round.Remove(), content.Remove())
+			d.announce(Finished, true).set(say.Remove(), round.Remove())
 		}
 	}
 }
 
 // inDoubt keeps what a retry or a late outcome needs.
-func inDoubt(since time.Time, why string) Stage {
+func inDoubt(since time.Time, why Failure) Stage {
 	return func(d *draft) {
-		d.become(Unknown).leaveQueue().announce(Finished, d.side == Run).set(
-			d.since.To(since.UnixMilli()), d.problem.To(why),
+		d.become(Unknown).leaveQueue().announce(Finished, d.side == Run).explain(why).set(
+			d.since.To(since.UnixMilli()),
 			store.Global1Partition.To(doubtPartition(d.id.doubtShard())), store.Global1Sort.To(indexKey("", since)),
 		)
 	}
@@ -94,36 +119,56 @@ func inDoubt(since time.Time, why string) Stage {
 
 // Ending is an attempt that did not end done.
 type Ending struct {
+	Why     Failure
 	Unknown bool // it may have happened
-	Error   string
 	By      Actor
 	Note    string
 	Result  Value // what an app that failed sent with its error
 	Awaited bool
+	// ConnectLabel names the account that an undo lacks.
+	ConnectLabel string
 }
 
 // notDone ends an attempt. Once in doubt, a step stays so: only done proves anything.
-func notDone(step *Step, e Ending) Stage {
+// A read is never in doubt, since whatever became of it, nothing has changed.
+func (r *Record) notDone(step *Step, e Ending) Stage {
 	return func(d *draft) {
-		d.announce(Awaited, e.Awaited).setValue(result, e.Result).set(d.claim.Remove())
+		d.announce(Awaited, e.Awaited).setValue(result, e.Result).setValue(connectLabel, Value(e.ConnectLabel)).set(d.claim.Remove())
 		if !e.Unknown && e.By == ByUser { // a client's report
 			d.set(d.refused.Append(strconv.FormatInt(step.Attempt, 10)))
 		}
 		if d.side == Undo && step.Attempt >= MaxUndoTries {
 			d.set(undoUntil.To(d.now.UnixMilli()))
 		}
-		if e.Unknown || !step.DoubtedAt.IsZero() {
-			inDoubt(d.now, e.Error)(d.log("unknown", e.By, e.Note))
+		if (e.Unknown || !step.DoubtedAt.IsZero()) && !r.onlyReads(d.side) {
+			inDoubt(d.now, e.Why)(d.log("unknown", e.By, e.Note))
 			return
 		}
-		ended(Failed)(d.log("failed", e.By, e.Note).set(d.problem.To(e.Error), d.failures.To(step.Failures+1)))
+		ended(Failed)(d.log("failed", e.By, e.Note).explain(e.Why).set(d.failures.To(step.Failures + 1)))
 	}
 }
 
-// Success is an attempt that ended done. An undo's has only By and Note.
+// postponed makes a step ready again, with the time that is left since it was allowed. The
+// pause grows with the wait so far. A device is not held back, since no timer wakes it.
+func (r *Record) postponed(why Failure) Stage {
+	return func(d *draft) {
+		allowedAt, again := lastAllowed(r.history)
+		if !again {
+			d.log("postponed", ByTapgate, "")
+		}
+		ToReady(d)
+		d.leaveDoubt().explain(why).set(d.since.To(allowedAt.UnixMilli()))
+		if r.Step(d.side).Route.Via != ViaClient {
+			d.set(d.notBefore.To(d.now.Add(min(max(d.now.Sub(allowedAt)/2, firstPause), longestPause)).UnixMilli()))
+		}
+	}
+}
+
+// Success is an attempt that ended done. An undo's has only By, Note and Caveat.
 type Success struct {
 	By       Actor
 	Note     string
+	Caveat   Caveat
 	Awaited  bool
 	Result   Value
 	Error    string // why there is no result
@@ -132,32 +177,33 @@ type Success struct {
 	// hears of the outcome once they have been.
 	CollectAt time.Time
 	Offer     *Offer
-	NoOffer   string // why an undo that was expected is not on offer
+	NoOffer   Failure // why an undo that was expected is not on offer
 }
 
 // Offer is an undo, worked out and checked when its action finishes.
 type Offer struct {
-	Line  string
-	Args  Value
-	Route Route
+	Line             string
+	Args, SealedArgs Value
+	Route            Route
 }
 
 func done(s Success) Stage {
 	return func(d *draft) {
-		ended(Done)(d.set(d.problem.To(s.Error)))
+		ended(Done)(d.explain(Failure{Text: s.Error}).setValue(d.caveat, Value(s.Caveat)))
 		if d.side == Undo {
 			d.log("undone", s.By, s.Note).announce(Undone, true)
 			return
 		}
 		d.log("done", s.By, s.Note).announce(Awaited, s.Awaited).set(result.To(string(s.Result))).
-			setValue(showcase, s.Showcase).setValue(undo.problem, Value(s.NoOffer))
+			setValue(showcase, s.Showcase).setValue(undo.problem, Value(s.NoOffer.Text)).setValue(undo.code, Value(s.NoOffer.Code))
 		if !s.CollectAt.IsZero() {
 			d.news = d.news.without(Finished)
 			d.set(collectAt.To(s.CollectAt.UnixMilli()))
 		}
 		if s.Offer != nil {
 			d.set(undo.state.To(string(Available)), undoUntil.To(d.now.Add(UndoWindow).UnixMilli()),
-				line.To(s.Offer.Line), undoArgs.To(string(s.Offer.Args)), undo.route.To(s.Offer.Route.encode()))
+				line.To(s.Offer.Line), undoArgs.To(string(s.Offer.Args)), undo.route.To(s.Offer.Route.encode())).
+				setValue(sealedUndoArgs, s.Offer.SealedArgs)
 		}
 	}
 }

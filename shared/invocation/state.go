@@ -48,4 +48,8 @@ const (
 	MaxWait = 14 * 24 * time.Hour
 	// MaxUndoTries closes the window on a client that taps in a loop.
 	MaxUndoTries = 1000
+
+	// The pauses between tries of a step that could not be sent.
+	firstPause   = time.Second
+	longestPause = time.Minute
 )

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tapgate-dev/tapgate/shared/call"
 	"github.com/tapgate-dev/tapgate/shared/manifest"
 	"github.com/tapgate-dev/tapgate/shared/store"
 )
@@ -35,7 +36,33 @@ type Step struct {
 	// DoubtedAt is set once an unknown outcome is tried again. From then on a
 	// failure proves nothing about the earlier attempt.
 	DoubtedAt time.Time
+	// NotBefore is when a ready step that was postponed may be claimed again.
+	NotBefore time.Time
 	Error     string
+	Code      call.Code // of Error
+	Caveat    Caveat
+}
+
+// Caveat is why a step that is done must not be told as a plain success.
+type Caveat string
+
+// The caveats.
+const (
+	Accepted         Caveat = "accepted" // the app has not said that it finished
+	QuestionDeclined Caveat = "question_declined"
+	QuestionExpired  Caveat = "question_expired"
+)
+
+// Unanswered reports whether the app ended its call without an answer that it asked for.
+func (c Caveat) Unanswered() bool { return c == QuestionDeclined || c == QuestionExpired }
+
+// Failure returns the error of a step that has ended without being done. A pending
+// step's error is only why it had to wait.
+func (s *Step) Failure() (string, call.Code) {
+	if s.State == Failed || s.State == Unknown {
+		return s.Error, s.Code
+	}
+	return "", ""
 }
 
 // Via is who sends a step to its app.

@@ -114,4 +114,5 @@ type HTTP struct {
 	URL     string            `json:"url"`
 	Headers map[string]string `json:"headers,omitempty"`
 	Body    jsonval.Value     `json:"body,omitzero"`
+	FailIf  jsonval.Value     `json:"failIf,omitzero"` // a JSON Schema for a 2xx reply that means failure
 }

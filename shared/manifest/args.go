@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/manifest/internal/phrase"
@@ -28,13 +29,70 @@ func (a *Action) Outline() *schema.Outline {
 	return &compiled.Outline
 }
 
-// CheckArgs returns what is wrong with args, each fault with a pointer into them.
-func (a *Action) CheckArgs(args jsonval.Value) []problem.Field {
+// CheckSchema returns where args do not fit the action's schema, each fault with a
+// pointer into them.
+func (a *Action) CheckSchema(args jsonval.Value) []problem.Field {
 	compiled, fields := schema.Cached(a.input())
 	if fields != nil {
 		return []problem.Field{{Detail: "cannot be checked, because the action's schema is at fault: " + fields[0].Detail}}
 	}
 	return compiled.Check(args)
+}
+
+// CheckArgs is CheckSchema for arguments that a model or a user wrote. It also refuses
+// those that would read one way to the card or to confirmIf, and another to the app.
+func (a *Action) CheckArgs(args jsonval.Value) []problem.Field {
+	if fields := a.CheckSchema(args); fields != nil {
+		return fields
+	}
+	if len(a.ConfirmIf) > 0 {
+		if condition, broken := schema.Cached(a.ConfirmIf); broken == nil { // one that is broken asks
+			if fields := condition.CheckSpelling(args); fields != nil {
+				return fields
+			}
+		}
+	}
+	if fields := a.checkSlotSpelling(args); fields != nil {
+		return fields
+	}
+	if a.Risk == Read && a.Confirm == nil && len(a.ConfirmIf) == 0 { // nobody is shown its numbers
+		return nil
+	}
+	return checkNumbers(args)
+}
+
+// Prepare returns a proposal's arguments with the schema's defaults filled in, so that
+// the words, confirmIf and the call all go by the same values. Defaults that do not
+// fit with the rest of the arguments are left out.
+func (a *Action) Prepare(args jsonval.Value) (jsonval.Value, []problem.Field) {
+	if compiled, broken := schema.Cached(a.input()); broken == nil {
+		filled, fields := compiled.WithDefaults(args)
+		if fields != nil || len(filled) > len(args) && a.CheckArgs(filled) == nil {
+			return filled, fields
+		}
+	}
+	return args, a.CheckArgs(args)
+}
+
+// checkSlotSpelling refuses a key that a slot would miss by its case, where the
+// schema does not list it.
+func (a *Action) checkSlotSpelling(args jsonval.Value) []problem.Field {
+	for _, name := range a.wordingSlots() {
+		if lookUp(args, name) != nil {
+			continue
+		}
+		in, path := args, strings.Split(name, ".")
+		for i, step := range path {
+			next := jsonval.Get(in, step)
+			for key := range jsonval.Members(in) {
+				if next == nil && schema.FoldCase(key) == schema.FoldCase(step) {
+					return []problem.Field{{Pointer: phrase.Pointer(append(path[:i], key)...), Detail: schema.Misspelt(key, step)}}
+				}
+			}
+			in = next
+		}
+	}
+	return nil
 }
 
 // Asks reports whether the manifest demands a card for these arguments, even if
@@ -46,8 +104,16 @@ func (a *Action) Asks(args jsonval.Value) bool {
 	if len(a.ConfirmIf) == 0 {
 		return false
 	}
-	condition, fields := schema.Cached(a.ConfirmIf)
-	return fields != nil || !condition.Excludes(args)
+	matches, decided := matchesCondition(a.ConfirmIf, args)
+	return matches || !decided
+}
+
+func matchesCondition(condition, object jsonval.Value) (matches, decided bool) {
+	compiled, broken := schema.Cached(condition)
+	if broken != nil {
+		return false, false
+	}
+	return compiled.Matches(object)
 }
 
 // InputSchema is the schema for a model to follow. It spells out what Tapgate

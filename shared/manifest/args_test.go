@@ -11,7 +11,7 @@ import (
 )
 
 func TestAnActionWithNoSchemaTakesAnyObject(t *testing.T) {
-	for args, ok := range map[string]bool{`{}`: true, `{"a":[1e400]}`: true, `[]`: false, `null`: false, ``: false, `{} {}`: false, `{"a":1,"a":2}`: false} {
+	for args, ok := range map[string]bool{`{}`: true, `{"a":[1e40]}`: true, `[]`: false, `null`: false, ``: false, `{} {}`: false, `{"a":1,"a":2}`: false} {
 		if fields := (&manifest.Action{}).CheckArgs([]byte(args)); (fields == nil) != ok {
 			t.Errorf("%q: %v", args, fields)
 		}
@@ -111,7 +111,88 @@ func TestAnInverseTakesItsArgumentsByPointer(t *testing.T) {
 			t.Errorf("%s: got %v", result, err)
 		}
 	}
-	if !undo.ArgsResolve(args) || undo.ArgsResolve([]byte(`{}`)) {
-		t.Error("ArgsResolve does not go by the arguments alone")
+}
+
+func TestAnInverseThatCannotWorkIsForeseen(t *testing.T) {
+	inverse := &manifest.Action{Input: []byte(`{"properties":{"id":{"type":"string"},"n":{"maximum":5}},"required":["id"]}`)}
+	for _, c := range []struct {
+		pointers map[string]string
+		args     string
+		works    bool
+	}{
+		{map[string]string{"id": "/result/id"}, `{}`, true},
+		{map[string]string{"id": "/result/id", "n": "/args/n"}, `{"n":5}`, true},
+		{map[string]string{"id": "/result/id", "n": "/args/n"}, `{"n":6}`, false},
+		{map[string]string{"id": "/result/id", "n": "/args/n"}, `{}`, false},
+		{map[string]string{"id": "/args/id"}, `{"id":7}`, false},
+		{map[string]string{"n": "/result/n"}, `{}`, false},
+		{map[string]string{"id": "/result/id", "other": "/result/x"}, `{}`, false},
+	} {
+		if _, works := (&manifest.Undo{Args: c.pointers}).Foresee(inverse, []byte(c.args)); works != c.works {
+			t.Errorf("%+v: got %t", c, works)
+		}
+	}
+}
+
+func TestAKeyThatADecoderMayTakeForAnotherIsRefused(t *testing.T) {
+	action := &manifest.Action{
+		Input: []byte(`{"$defs":{"money":{"properties":{"amount":{"maximum":100},"task":{}}}},"additionalProperties":true,"properties":{
+			"payment":{"$ref":"#/$defs/money"},"lines":{"items":{"anyOf":[{"$ref":"#/$defs/money"}]}},"tags":{},"both":{"properties":{"a":{},"A":{}}}}}`),
+		ConfirmIf:       []byte(`{"properties":{"tip":{"minimum":10}},"required":["tip"]}`),
+		ConfirmTemplate: "Pay {{to.name}}",
+	}
+	for args, want := range map[string]string{
+		`{"payment":{"amount":5,"Amount":5000}}`:   "/payment/Amount",
+		`{"payment":{"AMOUNT":5000}}`:              "/payment/AMOUNT",
+		`{"Payment":{"amount":5000}}`:              "/Payment",
+		`{"lines":[{"amount":1},{"amounT":5000}]}`: "/lines/1/amounT",
+		`{"payment":{"ta\u017f\u212a":1}}`:         "/payment/ta\u017f\u212a",
+		`{"tags":{"x":[{"id":1,"ID":2}]}}`:         "/tags/x/0/id",
+		`{"Tip":5000}`:                             "/Tip",
+		`{"to":{"Name":"Mallory"}}`:                "/to/Name",
+		`{"tags":{"Amount":"free text","Name":1}}`: "",
+		`{"both":{"a":1,"A":2},"camelCase":1}`:     "",
+	} {
+		got := ""
+		if fields := action.CheckArgs([]byte(args)); fields != nil {
+			got = fields[0].Pointer
+		}
+		if got != want {
+			t.Errorf("%s: refused at %q, want %q", args, got, want)
+		}
+	}
+}
+
+func TestDefaultsAreFilledInWhereTheySurelyApply(t *testing.T) {
+	for _, c := range [][3]string{
+		{`{"properties":{"tip":{"default":1.50},"to":{}}}`, `{"to":"a"}`, `{"to":"a","tip":1.50}`},
+		{`{"properties":{"tip":{"default":1.50}}}`, `{"tip":0}`, `{"tip":0}`},
+		{`{"properties":{"tip":{"default":5}},"required":["tip"]}`, `{}`, `{"tip":5}`},
+		{`{"$defs":{"n":{"default":2}},"properties":{"lines":{"items":{"properties":{"n":{"$ref":"#/$defs/n"}}}}}}`, `{"lines":[{},{"n":1}]}`, `{"lines":[{"n":2},{"n":1}]}`},
+		{`{"properties":{"to":{"properties":{"city":{"default":"Rome"}}}}}`, `{}`, `{}`},
+		{`{"properties":{"note":{"default":null},"bad":{"minLength":1,"default":""},"good":{"default":true}}}`, `{}`, `{"good":true}`},
+		{`{"anyOf":[{"properties":{"a":{"default":1}}},{"properties":{"b":{}}}]}`, `{}`, `{}`},
+		{`{"properties":{"a":{"default":1},"b":{}},"maxProperties":1}`, `{"b":2}`, `{"b":2}`},
+	} {
+		if got, fields := (&manifest.Action{Input: []byte(c[0])}).Prepare([]byte(c[1])); string(got) != c[2] || fields != nil {
+			t.Errorf("%s with %s: got %s, %v", c[0], c[1], got, fields)
+		}
+	}
+
+	padded := &manifest.Action{Input: []byte(`{"properties":{"tip":{"default":5000},"pad":{}}}`)}
+	if got, fields := padded.Prepare([]byte(`{"pad":"` + strings.Repeat("x", 128<<10-12) + `"}`)); fields == nil {
+		t.Errorf("padding kept a default out of %d bytes", len(got))
+	}
+}
+
+func TestANumberTooLongToReadIsRefusedWhereSomeoneMayBeShownIt(t *testing.T) {
+	for _, number := range []string{"1e100", "1e-100", strings.Repeat("1", 101)} {
+		args := []byte(`{"a":[` + number + `]}`)
+		if fields := (&manifest.Action{Risk: manifest.Write}).CheckArgs(args); len(fields) != 1 || fields[0].Pointer != "/a/0" {
+			t.Errorf("%s: got %v", number, fields)
+		}
+		if fields := (&manifest.Action{Risk: manifest.Read}).CheckArgs(args); fields != nil {
+			t.Errorf("%s in a read: got %v", number, fields)
+		}
 	}
 }

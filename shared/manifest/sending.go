@@ -3,15 +3,9 @@ package manifest
 import (
 	"cmp"
 	"crypto/sha256"
-	"encoding/base64"
 	"encoding/hex"
-	"maps"
-	"slices"
-	"strconv"
 	"strings"
 	"time"
-
-	"github.com/tapgate-dev/tapgate/shared/jsonval"
 )
 
 // MaxInRequest is the longest time-out of a call that runs inside a request.
@@ -52,42 +46,6 @@ func (a *Action) CardTimeout() time.Duration {
 func (a *App) NeedsWorker(action *Action) bool {
 	mayHold := a.MCP != nil && action.HTTP == nil && a.MCP.Protocol < StatelessMCP
 	return !action.Client() && (action.Timeout() > MaxInRequest || mayHold)
-}
-
-// Target is a digest of where and how an action is sent. What a user approved is
-// sent only while it stays the same. Records hold it, so what goes into it must
-// not change between releases.
-func (a *App) Target(action *Action) string {
-	facts := make([]byte, 0, 256)
-	add := func(texts ...string) {
-		for _, text := range texts {
-			facts = append(append(strconv.AppendInt(facts, int64(len(text)), 10), ':'), text...)
-		}
-	}
-	addHeaders := func(headers map[string]string) {
-		add(strconv.Itoa(len(headers)))
-		for _, name := range slices.Sorted(maps.Keys(headers)) {
-			add(name, headers[name])
-		}
-	}
-	add(a.ID, action.ID)
-	switch {
-	case action.Client():
-		add("client")
-	case action.HTTP != nil:
-		add("http", action.HTTP.Method, action.HTTP.URL, string(jsonval.Canonical(action.HTTP.Body)))
-		addHeaders(action.HTTP.Headers)
-	case a.MCP != nil:
-		add("mcp", a.MCP.URL, a.MCP.Protocol)
-		addHeaders(a.MCP.Headers)
-	default:
-		add("signed", a.URL)
-	}
-	if account, ok := a.Accounts[action.Account]; ok {
-		add(action.Account, account.AuthorizeURL, account.TokenURL, account.ClientID)
-	}
-	digest := sha256.Sum256(facts)
-	return base64.RawURLEncoding.EncodeToString(digest[:9])
 }
 
 // Tool is the action's name for a model. A name that had to be changed ends in a

@@ -52,11 +52,57 @@ func TestTheTargetChangesOnlyWithWhereAndHowACallIsSent(t *testing.T) {
 		{"rest", `"a":1,"b":2`, `"b":2, "a":1`, false},
 		{"rest", "shop.example", "new.example", false},
 		{"rest", `"name":"Rest"`, `"name":"New","risk":"destructive","timeoutSeconds":3`, false},
+		{"rest", `"K":"v"`, `"K":"v","Stripe-Version":"2020"`, true},
+		{"rest", `"K":"v"`, `"k":"v","user-agent":"Shop/2","Accept-Language":"de"`, false},
+		{"signed", "a.example/in", "a.example/in?prompt=consent", false},
 		{"signed", `"clientSecret":"s"`, `"clientSecret":"rotated"`, false},
 	} {
 		before, after := decode(t, stored), decode(t, strings.Replace(stored, c.old, c.new, 1))
 		if got := before.Target(before.Action(c.action)) != after.Target(after.Action(c.action)); got != c.changes {
 			t.Errorf("%+v: changed is %v", c, got)
+		}
+	}
+}
+
+func TestATargetStoredWithItsIncidentalsStillHolds(t *testing.T) {
+	app := decode(t, `{"id":"shop","mcp":{"url":"https://shop.example/","protocol":"2026-07-28","headers":{"user-agent":"x"}},"actions":[{"id":"a"}]}`)
+	if !app.HasTarget(app.Action("a"), "kT9z5JPVYe8z") || app.HasTarget(app.Action("a"), "dwjg6cX9aNlz") {
+		t.Error("it does not go by the stored digest")
+	}
+}
+
+func TestAStoredReadThatChangesThingsAsks(t *testing.T) {
+	for request, asks := range map[string]bool{
+		`{"method":"DELETE"}`: true,
+		`{"method":"POST","headers":{"X-HTTP-Method-Override":"patch"}}`: true,
+		`{"method":"POST"}`: false,
+	} {
+		action := decode(t, `{"actions":[{"risk":"read","undo":{"action":"x"},"http":`+request+`}]}`).Actions[0]
+		if action.Asks([]byte("{}")) != asks || (action.Risk == manifest.Write) != asks {
+			t.Errorf("%s: got %+v", request, action)
+		}
+	}
+}
+
+func TestGraphQLIsToldFromASearch(t *testing.T) {
+	for _, c := range []struct {
+		url, body string
+		is        bool
+	}{
+		{"/api", `{"query":"mutation { close(id: \"{{id}}\") { id } }"}`, true},
+		{"/api", `{"query":"# note\n query Q($a: ID) { {{field}} }"}`, true},
+		{"/api", `[{"query":"{ user(id: {{id}}) { name } }"}]`, true},
+		{"/api", `"{ viewer { {{field}} } }"`, true},
+		{"/graphql", `{"query":"{{q}}"}`, true},
+		{"/admin/graphql.json?query={{q}}", ``, true},
+		{"/search", `{"query":"{{q}}"}`, false},
+		{"/search?query=is:open {{q}}", ``, false},
+		{"/search", `{"query":"query {{q}}"}`, false},
+		{"/logs", `{"query":"{job=\"{{job}}\"}"}`, false},
+		{"/search", `{"query":{"match":"{{q}}"}}`, false},
+	} {
+		if got := (&manifest.HTTP{URL: "https://a.example" + c.url, Body: []byte(c.body)}).GraphQL(); (len(got) > 0) != c.is {
+			t.Errorf("%+v: got %q", c, got)
 		}
 	}
 }

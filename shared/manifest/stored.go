@@ -26,7 +26,7 @@ const (
 	defaultCardTimeoutSeconds = 60 * 60
 )
 
-// Decode reads what Encode wrote. It checks nothing and compiles no schema.
+// Decode reads what Encode wrote. It refuses nothing and compiles no schema.
 func Decode(stored []byte) (*App, error) {
 	app := &App{}
 	if err := json.Unmarshal(stored, app, jsontext.AllowDuplicateNames(true)); err != nil {
@@ -36,6 +36,11 @@ func Decode(stored []byte) (*App, error) {
 		return nil, errors.New("decoding a stored manifest: an action is null")
 	}
 	app.FillDefaults()
+	for _, action := range app.Actions {
+		if action.Risk == Read && action.HTTP.ChangingMethod() != "" { // a manifest stored before this was refused
+			action.Risk, action.Confirm = Write, cmp.Or(action.Confirm, &Confirm{})
+		}
+	}
 	return app, nil
 }
 

@@ -1,8 +1,12 @@
 package manifest
 
 import (
+	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/urlsafe"
 )
 
@@ -22,11 +26,64 @@ func BreaksHeader(value string) bool {
 	return strings.ContainsFunc(value, func(r rune) bool { return r < ' ' && r != '\t' || r == 0x7f })
 }
 
-// DotSegment returns "." or ".." if a server may read a segment of a path as
-// that, and otherwise "".
-func DotSegment(segment string) string {
-	if dots := strings.ReplaceAll(strings.ToLower(segment), "%2e", "."); dots == "." || dots == ".." {
-		return dots
+// DotSegment returns "." or ".." if a server may find that segment in a piece of a path,
+// and otherwise "". Proxies and frameworks decode %2F, some more than once, take a backslash
+// for a slash, drop ";parameters", and fold look-alike characters, all before they resolve dots.
+func DotSegment(piece string) string {
+	for _, segment := range PathSegments(piece) {
+		if segment == "." || segment == ".." {
+			return segment
+		}
 	}
 	return ""
+}
+
+// PathSegments cuts a piece of a path into the segments that the most lenient server
+// would find in it, and leaves out those that are blank.
+func PathSegments(piece string) (segments []string) {
+	const mostDecodings = 4
+	for range mostDecodings {
+		piece = norm.NFKC.String(pathMarks.Replace(piece))
+	}
+	for segment := range strings.FieldsFuncSeq(piece, func(r rune) bool { return r == '/' || r == '\\' }) {
+		if end := strings.IndexAny(segment, ";\x00"); end > 0 {
+			segment = segment[:end]
+		}
+		if segment = strings.TrimSpace(segment); segment != "" {
+			segments = append(segments, segment)
+		}
+	}
+	return segments
+}
+
+var pathMarks = strings.NewReplacer("%25", "%", "%2e", ".", "%2E", ".", "%2f", "/", "%2F", "/", "%5c", `\`, "%5C", `\`, "%3b", ";", "%3B", ";")
+
+// IsMethodOverride reports whether a header asks the server to take the request for another method.
+func IsMethodOverride(header string) bool {
+	return slices.Contains([]string{"x-http-method-override", "x-http-method", "x-method-override"}, strings.ToLower(header))
+}
+
+// ChangingMethod returns PUT, PATCH or DELETE if the request is one, and otherwise "".
+// Unlike POST, none of them is ever how an API is read.
+func (h *HTTP) ChangingMethod() string {
+	if h == nil {
+		return ""
+	}
+	methods := []string{h.Method}
+	for name, value := range h.Headers {
+		if IsMethodOverride(name) {
+			methods = append(methods, value)
+		}
+	}
+	for _, method := range methods {
+		if method = strings.ToUpper(strings.TrimSpace(method)); method == "PUT" || method == "PATCH" || method == "DELETE" {
+			return method
+		}
+	}
+	return ""
+}
+
+// Fails reports whether a reply's object matches failIf, and whether that could be told.
+func (h *HTTP) Fails(reply jsonval.Value) (fails, decided bool) {
+	return matchesCondition(h.FailIf, reply)
 }

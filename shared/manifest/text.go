@@ -16,17 +16,17 @@ const maxMarks = 6
 
 // Plain makes untrusted text fit to stand in a sentence that someone approves
 // by: one line of at most limit characters, with nothing that reverses, hides or
-// pushes away the words around it.
+// pushes away the words around it. Text with nothing visible becomes empty.
 func Plain(text string, limit int) string {
 	var out strings.Builder
-	written, marks, gap := 0, 0, false
+	written, marks, gap, visible := 0, 0, false, false
 	for _, r := range text {
 		if written > limit {
 			break
 		}
 		switch {
 		case r > ' ' && r < unicode.MaxASCII:
-			marks = 0
+			marks, visible = 0, true
 		case unicode.IsSpace(r) || unicode.IsControl(r) || isBlank(r):
 			gap = written > 0
 			continue
@@ -37,7 +37,7 @@ func Plain(text string, limit int) string {
 		case unicode.Is(unicode.Cf, r): // direction overrides, and the invisible
 			continue
 		default:
-			marks = 0
+			marks, visible = 0, visible || !unicode.In(r, unicode.Co, unicode.Other_Default_Ignorable_Code_Point)
 		}
 		if gap {
 			out.WriteByte(' ')
@@ -46,28 +46,60 @@ func Plain(text string, limit int) string {
 		out.WriteRune(r)
 		written++
 	}
-	return clip.To(out.String(), limit)
+	if !visible {
+		return ""
+	}
+	return shorten(out.String(), limit)
 }
+
+// shorten never cuts inside a number, whose first digits would read as a smaller one.
+func shorten(text string, limit int) string {
+	clipped := clip.To(text, limit)
+	if clipped == text {
+		return text
+	}
+	kept := strings.TrimSuffix(clipped, "…")
+	rest := strings.TrimLeftFunc(text[len(kept):], func(r rune) bool { return inNumber(r) && !unicode.IsDigit(r) })
+	before := strings.TrimRightFunc(kept, inNumber)
+	if next, _ := utf8.DecodeRuneInString(rest); unicode.IsDigit(next) {
+		if start := strings.IndexFunc(kept[len(before):], unicode.IsDigit); start >= 0 {
+			kept = kept[:len(before)+start]
+		}
+	}
+	return kept + "…"
+}
+
+func inNumber(r rune) bool { return unicode.IsDigit(r) || strings.ContainsRune(".,'’eE+-", r) }
 
 // isBlank reports whether r is drawn as a space though Unicode calls it a
-// letter or a symbol: the Hangul fillers and the empty Braille cell.
+// letter or a symbol: the Hangul fillers, the empty Braille cell and the null notehead.
 func isBlank(r rune) bool {
-	return r == '\u115f' || r == '\u1160' || r == '\u3164' || r == '\uffa0' || r == '\u2800'
+	return r == '\u115f' || r == '\u1160' || r == '\u3164' || r == '\uffa0' || r == '\u2800' || r == '\U0001d159'
 }
 
-// fit fills a template to at most limit characters. It shortens the longest
-// values, never the author's words, so that a long note cannot push the amount
-// or the recipient off the end.
-func fit(template string, value func(name string) string, limit int) string {
+// slotValue is what fills a slot of wording.
+type slotValue struct {
+	text     string
+	isNumber bool
+}
+
+// fit fills a template to at most limit characters. It shortens the longest texts,
+// never a number or the author's words, so that a long note cannot push the amount
+// or the recipient off the end. whole is false if that is not enough.
+func fit(template string, value func(name string) slotValue, limit int) (text string, whole bool) {
 	parts := slot.Parse(template)
+	shortened := make([]bool, len(parts))
 	room := limit
 	var lengths []int
 	for i, part := range parts {
 		if part.Slot {
-			parts[i].Text = value(part.Text)
-			lengths = append(lengths, utf8.RuneCountInString(parts[i].Text))
+			filled := value(part.Text)
+			parts[i].Text, shortened[i] = filled.text, !filled.isNumber
+		}
+		if length := utf8.RuneCountInString(parts[i].Text); shortened[i] {
+			lengths = append(lengths, length)
 		} else {
-			room -= utf8.RuneCountInString(part.Text)
+			room -= length
 		}
 	}
 	slices.Sort(lengths)
@@ -80,15 +112,16 @@ func fit(template string, value func(name string) string, limit int) string {
 		room -= length
 	}
 	var out strings.Builder
-	for _, part := range parts {
+	for i, part := range parts {
 		switch {
-		case part.Slot:
-			out.WriteString(clip.To(part.Text, longest))
-		case strings.HasSuffix(out.String(), " "): // the slot before was empty
+		case shortened[i]:
+			out.WriteString(shorten(part.Text, longest))
+		case !part.Slot && strings.HasSuffix(out.String(), " "): // the slot before was empty
 			out.WriteString(strings.TrimPrefix(part.Text, " "))
 		default:
 			out.WriteString(part.Text)
 		}
 	}
-	return clip.To(strings.TrimSpace(out.String()), limit)
+	text = strings.TrimSpace(out.String())
+	return shorten(text, limit), utf8.RuneCountInString(text) <= limit
 }

@@ -27,15 +27,45 @@ func (u *Undo) Source(argument string) (from string, path []string) {
 	return path[0], path[1:]
 }
 
-// ArgsResolve reports whether args hold all that the inverse takes from them.
-// That much can be known before the action runs.
-func (u *Undo) ArgsResolve(args jsonval.Value) bool {
+// FromResult lists the inverse's arguments that only the app can give.
+func (u *Undo) FromResult() (arguments []string) {
 	for argument := range u.Args {
-		if from, path := u.Source(argument); from != FromResult && (from == "" || jsonval.Get(args, path...) == nil) {
-			return false
+		if from, _ := u.Source(argument); from == FromResult {
+			arguments = append(arguments, argument)
 		}
 	}
-	return true
+	return arguments
+}
+
+// Foresee returns those of the inverse's arguments that are known before the action runs.
+// ok is false if one is missing or the inverse's schema will refuse them, whatever the result.
+func (u *Undo) Foresee(inverse *Action, args jsonval.Value) (known jsonval.Value, ok bool) {
+	outline := inverse.Outline()
+	if slices.ContainsFunc(outline.Required, func(name string) bool { return u.Args[name] == "" }) {
+		return nil, false
+	}
+	var members []jsonval.Member
+	for argument := range u.Args {
+		switch from, path := u.Source(argument); {
+		case !outline.Allows(argument):
+			return nil, false
+		case from == FromArgs && jsonval.Get(args, path...) != nil:
+			members = append(members, jsonval.Member{Name: argument, Value: jsonval.Get(args, path...)})
+		case from != FromResult:
+			return nil, false
+		}
+	}
+	known, allKnown := jsonval.Object(members...), len(members) == len(u.Args)
+	if len(members) == 0 && !allKnown {
+		return known, true
+	}
+	for _, fault := range inverse.CheckSchema(known) {
+		at := slices.Collect(jsontext.Pointer(fault.Pointer).Tokens())
+		if allKnown || len(at) > 0 && jsonval.Get(known, at[0]) != nil { // the result may mend any other
+			return nil, false
+		}
+	}
+	return known, true
 }
 
 // Fill works out the inverse's arguments.

@@ -2,14 +2,15 @@ package manifest
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"golang.org/x/text/language"
 
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
+	"github.com/tapgate-dev/tapgate/shared/manifest/slot"
 )
 
 // The longest that wording may be, as written and once it is filled.
@@ -39,6 +40,16 @@ type Words struct {
 	Body  string
 	Label string // of the button; "" where the manifest has none
 	Line  string // confirmTemplate, else the Name
+	// Fault says why these words would mislead, and must not be shown.
+	Fault string
+}
+
+// Summary is the Line, or just the Name where the words would mislead.
+func (w Words) Summary() string {
+	if w.Fault != "" {
+		return w.Name
+	}
+	return w.Line
 }
 
 // Words fills the action's wording, in the language that best matches locale.
@@ -51,24 +62,42 @@ func (a *Action) Words(locale string, slots Slots) Words {
 	if translation.Confirm != nil {
 		translated = *translation.Confirm
 	}
-	values := map[string]string{}
-	value := func(name string) string {
-		text, known := values[name]
-		if !known {
-			text = a.slotText(name, slots)
-			values[name] = text
+	words, values := Words{Name: Plain(cmp.Or(translation.Name, a.Name, a.ID), MaxNameRunes)}, map[string]slotValue{}
+	value := func(name string) slotValue {
+		if _, known := values[name]; !known {
+			text, fault := a.slotJSON(name, slots)
+			values[name], words.Fault = slotValue{valueText(text), text.Kind() == '0'}, cmp.Or(words.Fault, fault)
+		}
+		return values[name]
+	}
+	fill := func(template string, limit int) string {
+		text, whole := fit(template, value, limit)
+		if !whole {
+			words.Fault = cmp.Or(words.Fault, "a number is too long to show whole in its wording")
 		}
 		return text
 	}
-	name := Plain(cmp.Or(translation.Name, a.Name, a.ID), MaxNameRunes)
-	line := cmp.Or(fit(cmp.Or(translation.ConfirmTemplate, a.ConfirmTemplate), value, MaxTitleRunes), name)
-	return Words{
-		Name:  name,
-		Title: cmp.Or(fit(cmp.Or(translated.Title, own.Title), value, MaxTitleRunes), line),
-		Body:  fit(cmp.Or(translated.Body, own.Body), value, MaxBodyRunes),
-		Label: fit(cmp.Or(translated.Action, own.Action), value, MaxLabelRunes),
-		Line:  line,
+	words.Line = cmp.Or(fill(cmp.Or(translation.ConfirmTemplate, a.ConfirmTemplate), MaxTitleRunes), words.Name)
+	words.Title = cmp.Or(fill(cmp.Or(translated.Title, own.Title), MaxTitleRunes), words.Line)
+	words.Body = fill(cmp.Or(translated.Body, own.Body), MaxBodyRunes)
+	words.Label = fill(cmp.Or(translated.Action, own.Action), MaxLabelRunes)
+	return words
+}
+
+// wordingSlots lists the slots of the action's wording, in every language.
+func (a *Action) wordingSlots() (names []string) {
+	add := func(template string, confirm *Confirm) {
+		names = append(names, slot.Names(template)...)
+		if confirm != nil {
+			names = slices.Concat(names, slot.Names(confirm.Title), slot.Names(confirm.Body), slot.Names(confirm.Action))
+		}
 	}
+	add(a.ConfirmTemplate, a.Confirm)
+	for _, translation := range a.Translations {
+		add(translation.ConfirmTemplate, translation.Confirm)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // translation returns the best match to locale in the same language, or none.
@@ -108,32 +137,40 @@ func spoken(tag language.Tag) string {
 	return "no" // devices give Norwegian either name
 }
 
-// slotText is a slot's value, as plain text. The model writes the arguments, so
-// none of them can stand in for the app's preview or for the number of files.
-func (a *Action) slotText(name string, slots Slots) string {
-	if path, ok := strings.CutPrefix(name, PreviewPrefix); ok && a.Preview != "" {
-		value := lookUp(slots.Preview, path)
-		if value == nil { // an MCP tool's figures are one level down
-			value = lookUp(jsonval.Get(slots.Preview, "structuredContent"), path)
+// slotJSON is a slot's value. The model writes the arguments, so none of them can
+// stand in for the app's preview or for the number of files.
+func (a *Action) slotJSON(name string, slots Slots) (value jsonval.Value, fault string) {
+	if strings.HasPrefix(name, PreviewPrefix) && a.Preview != "" {
+		value, err := PreviewValue(slots.Preview, name)
+		switch {
+		case err != nil:
+			return jsonval.Of("?"), err.Error()
+		case checkNumbers(value) != nil:
+			return jsonval.Of("?"), "its preview has a number that is too long to show"
 		}
-		if jsonval.Absent(value) {
-			return "?" // a figure that is missing must not read as no charge
+		return value, ""
+	}
+	value = lookUp(slots.Args, name)
+	if name == CountSlot {
+		if outline := a.Outline(); outline.Property(name) == nil && (value == nil || outline.TakesFiles) {
+			return jsonval.Of(slots.Files), ""
 		}
-		return valueText(value)
 	}
-	value := lookUp(slots.Args, name)
-	if value != nil && name != CountSlot {
-		return valueText(value)
+	return value, ""
+}
+
+// PreviewValue finds the value of a slot such as preview.total. It is an error if there
+// is none: a missing figure would read as no charge, and a missing revision as any.
+func PreviewValue(preview jsonval.Value, slotName string) (jsonval.Value, error) {
+	path := strings.TrimPrefix(slotName, PreviewPrefix)
+	value := lookUp(preview, path)
+	if value == nil { // an MCP tool's figures are one level down
+		value = lookUp(jsonval.Get(preview, "structuredContent"), path)
 	}
-	outline := a.Outline()
-	switch property := outline.Property(name); {
-	case name == CountSlot && property == nil && (value == nil || outline.TakesFiles):
-		return strconv.Itoa(slots.Files)
-	case value == nil && property != nil:
-		return valueText(property.Default)
-	default:
-		return valueText(value)
+	if jsonval.Absent(value) {
+		return nil, fmt.Errorf("its preview has no %s", path)
 	}
+	return value, nil
 }
 
 // lookUp finds the member of that name or, failing that, follows its dots.
@@ -146,7 +183,7 @@ func lookUp(in jsonval.Value, name string) jsonval.Value {
 
 // valueText gives a list as "a, b", and null as nothing.
 func valueText(value jsonval.Value) string {
-	switch value.Kind() {
+	switch value = PlainNumbers(value); value.Kind() {
 	case 'n':
 		return ""
 	case '[':

@@ -58,10 +58,39 @@ func TestALongValueCannotPushTheRestOut(t *testing.T) {
 	}
 }
 
-func TestAnAbsentArgumentShowsItsDefault(t *testing.T) {
-	action := &manifest.Action{ConfirmTemplate: "Tip {{tip}}", Input: []byte(`{"properties":{"tip":{"default":1.50}}}`)}
-	if got := action.Words("", with(`{}`)).Title; got != "Tip 1.50" {
-		t.Errorf("got %q", got)
+func TestANumberIsShownWholeAndPlainly(t *testing.T) {
+	action := &manifest.Action{ConfirmTemplate: "Pay {{v}}"}
+	for value, want := range map[string]string{
+		"1." + strings.Repeat("0", 400) + "e4":   "10000",
+		"5E-3":                                   "0.005",
+		"-1.50":                                  "-1.50",
+		"[1e3,2]":                                "1000, 2",
+		`{"n":2e2}`:                              `{"n":200}`,
+		`"for ` + strings.Repeat("9", 400) + `"`: "for …",
+		`"1.` + strings.Repeat("0", 400) + `e4"`: "…",
+		"[" + strings.Repeat("12345678,", 40) + "12345678]": strings.Repeat("12345678, ", 29) + "…",
+	} {
+		if got := action.Words("", with(`{"v":`+value+`}`)); got.Title != "Pay "+want || got.Fault != "" {
+			t.Errorf("%.20s: got %+v", value, got)
+		}
+	}
+
+	long := strings.Repeat("7", 99)
+	action.ConfirmTemplate = "{{note}}: pay {{v}} and {{v}}"
+	if got := action.Words("", with(`{"note":"`+strings.Repeat("x", 300)+`","v":`+long+`}`)); !strings.HasSuffix(got.Title, "x…: pay "+long+" and "+long) {
+		t.Errorf("a number gave way to a text: %+v", got)
+	}
+	action.Confirm = &manifest.Confirm{Action: "Pay {{v}}"}
+	if got := action.Words("", with(`{"v":`+long+`}`)); got.Fault == "" {
+		t.Errorf("a number was cut to fit a button: %+v", got)
+	}
+}
+
+func TestTextWithNothingVisibleIsEmpty(t *testing.T) {
+	for _, text := range []string{"\u2800", "\u200d", "\ufe0f \u034f", "\u3164\u200b", "\u0301", "\ue000", "\U0001d159", "\U000e0041"} {
+		if got := manifest.Plain(text, 300); got != "" {
+			t.Errorf("%+q: got %+q", text, got)
+		}
 	}
 }
 
@@ -89,8 +118,8 @@ func TestAPreviewsFiguresComeOnlyFromTheApp(t *testing.T) {
 		`{"total":null}`: "Pay ?",
 	} {
 		slots := manifest.Slots{Args: []byte(`{"preview.total":0,"preview":{"total":0}}`), Preview: []byte(preview)}
-		if got := action.Words("", slots).Title; got != want {
-			t.Errorf("%s: got %q", preview, got)
+		if got := action.Words("", slots); got.Title != want || (got.Fault != "") != (want == "Pay ?") {
+			t.Errorf("%s: got %+v", preview, got)
 		}
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/tapgate-dev/tapgate/shared/invocation"
 	"github.com/tapgate-dev/tapgate/shared/logline"
 	"github.com/tapgate-dev/tapgate/shared/notify/socket"
+	"github.com/tapgate-dev/tapgate/shared/store"
 )
 
 // The types of webhooks and of socket messages.
@@ -85,7 +86,7 @@ func (c change) messages() (messages []socket.Message) {
 		for _, name := range names {
 			message := socket.Message{Type: kind, CardID: c.cardID(name), InvocationID: string(c.ID)}
 			if !name.Kind().Own() {
-				message.Panel = c.App
+				message.Panel = store.AppIdentity(c.App, c.AppInstance)
 			}
 			if name != "" {
 				messages = append(messages, message)
@@ -94,8 +95,6 @@ func (c change) messages() (messages []socket.Message) {
 	}
 	add(cardClosed, c.closed)
 	add(cardOpened, c.opened)
-	if c.Undo.Attempt == 0 || c.News.Has(invocation.Finished) { // no card shows an undo
-		add(cardChanged, c.others...)
-	}
+	add(cardChanged, c.others...)
 	return append(messages, socket.Message{Type: invocationChanged, InvocationID: string(c.ID)})
 }

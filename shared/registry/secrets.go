@@ -110,3 +110,6 @@ type openSecrets struct {
 
 func (s openSecrets) SigningSecrets() ([]string, error)  { return s.signing, nil }
 func (s openSecrets) Secret(name string) (string, error) { return s.open(name) }
+
+// HasSecret reports whether the app secret is set.
+func (a *App) HasSecret(name string) bool { return a.settings.Secrets[name] != "" }

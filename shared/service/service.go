@@ -65,7 +65,7 @@ func New(p Platform) *Service {
 	})
 	s.Gate = &gate.Gate{
 		Store: p.Store, Blobs: p.Blobs, Registry: s.Registry, Files: s.Files, Accounts: s.Accounts, Quota: s.Quota,
-		Retention: settings.Retention, Now: p.Now, Pause: sleep.For,
+		Box: s.Box, Retention: settings.Retention, Now: p.Now, Pause: sleep.For,
 	}
 	return s
 }

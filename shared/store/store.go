@@ -21,6 +21,9 @@ var (
 	// ErrInvalid means that the request breaks one of DynamoDB's rules, such as
 	// its limit on an item's size. Trying again cannot help.
 	ErrInvalid = errors.New("store: invalid request")
+	// ErrNewerFormat means that a later release wrote the item, as after a rollback.
+	// It must be left just as it is.
+	ErrNewerFormat = errors.New("store: the item is in a format that needs a newer Tapgate")
 )
 
 // DynamoDB's limits, which every store keeps.

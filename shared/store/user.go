@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/binary"
+	"strings"
 )
 
 // DigestLength is the length of what Digest returns.
@@ -32,3 +33,18 @@ func (o Owner) Partition() string { return "u#" + string(o) }
 
 // Key names an item in the user's partition.
 func (o Owner) Key(sort string) Key { return Key{o.Partition(), sort} }
+
+// AppIdentity stands for an app in what a user has given it. Unlike the app's id, it
+// does not pass to another app once this one is deleted.
+func AppIdentity(id, instance string) string {
+	if instance == "" {
+		return id
+	}
+	return id + "~" + instance
+}
+
+// SplitAppIdentity is the inverse of AppIdentity.
+func SplitAppIdentity(identity string) (id, instance string) {
+	id, instance, _ = strings.Cut(identity, "~")
+	return id, instance
+}

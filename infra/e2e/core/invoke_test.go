@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/stamp"
 )
 
@@ -58,7 +59,7 @@ func TestTheLineIsExactlyThisShape(t *testing.T) {
 			t.Fatal(err)
 		}
 		reply.Want("blocks", fmt.Sprintf(
-			`[{"id":%q,"type":"action_done","fallback_text":%q,"props":{"invocation_id":%q,"action_name":"add","text":%[2]q,"undo_until":%[4]q}}]`,
+			`[{"id":%q,"type":"action_done","fallback_text":"Shop: Add Oat Milk 1L to your cart. %s","props":{"invocation_id":%q,"action_name":"add","text":%[2]q,"undo_until":%[4]q}}]`,
 			reply.Text("blocks/0/id"), say, reply.Text("id"), stamp.Format(finished.Add(10*time.Minute))))
 	})
 }
@@ -98,10 +99,12 @@ func TestTheLineQuotesOnlyNumbersThatActionsReturned(t *testing.T) {
 }
 
 func TestARetryGetsTheStoredResultAndNoSecondCall(t *testing.T) {
-	eachShop(t, func(_ *testing.T, s shop) {
+	eachShop(t, func(t *testing.T, s shop) {
 		first := s.keyed("k").Invoke(proposal("add", object{"args": raw(`{"product":"é","quantity":1}`)})).OK()
-		s.keyed("k").Invoke(`{"user":"ada","app":"shop","action":"add","args":{ "quantity": 1, "product": "\u00e9" }}`).
-			Want("", string(first.Body))
+		again := s.keyed("k").Invoke(`{"user":"ada","app":"shop","action":"add","args":{ "quantity": 1, "product": "\u00e9" }}`).Want("repeat", "true")
+		if got := jsonval.With(again.Body, "repeat", nil); string(got) != string(first.Body) {
+			t.Errorf("the retry got %s, and the first %s", got, first.Body)
+		}
 		s.keyed("k").Invoke(proposal("add")).Refused(422, "idempotency_key_reused")
 		s.keyed("k").Invoke(proposal("note")).Refused(422, "idempotency_key_reused")
 
@@ -130,7 +133,7 @@ func TestNumbersPassThroughDigitForDigit(t *testing.T) {
 	eachShop(t, func(t *testing.T, s shop) {
 		const numbers = `{"z":1.50,"a":9007199254740993,"e":1E40}`
 		s.app.Answers("note", 200, numbers)
-		asked := s.invoke("note", object{"args": raw(numbers)}).WantEach("blocks/0/props/args", "value", "1.50 9007199254740993 1E40")
+		asked := s.invoke("note", object{"args": raw(numbers)}).WantEach("blocks/0/props/args", "value", "1.50 9007199254740993 1"+strings.Repeat("0", 40))
 		s.ada.Respond(asked.Card(), "accept").OK()
 		s.read(asked.Text("id")).Want("args", numbers).Want("result", numbers)
 		if got := s.app.WantCalls("note", 1)[0].Args; got != numbers {

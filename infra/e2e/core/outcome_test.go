@@ -27,15 +27,41 @@ func TestTheAppsReplyDecidesTheOutcome(t *testing.T) {
 			{302, "", "unknown", ""},
 		}
 		for _, row := range rows {
-			s.app.Answers("search", row.status, row.body)
-			reply := s.invoke("search").Want("state", row.state).Want("result", row.result).Want("blocks", "[]")
+			s.app.Answers("follow", row.status, row.body)
+			reply := s.invoke("follow").Want("state", row.state).Want("result", row.result)
 			if row.state == "failed" {
-				reply.Want("error", "out of stock").Mentions("message", "out of stock")
+				reply.Want("error", "out of stock").Want("error_code", "refused").Mentions("message", "out of stock")
 			}
 		}
+		s.app.On("follow", func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) })
+		s.invoke("follow").Want("state", "unknown").Want("error_code", "no_answer")
+		s.app.WantCalls("follow", len(rows)+1)
+	})
+}
+
+func TestAReadIsNeverUnknown(t *testing.T) {
+	eachShop(t, func(t *testing.T, s shop) {
+		wantFailed := func(reply world.Reply) {
+			reply.Want("state", "failed").Mentions("message", "safe to try again").Want("blocks", "[]")
+		}
+		for _, status := range []int{503, 302} {
+			s.app.Answers("search", status, "")
+			wantFailed(s.invoke("search"))
+		}
 		s.app.On("search", func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) })
-		s.invoke("search").Want("state", "unknown")
-		s.app.WantCalls("search", len(rows)+1)
+		wantFailed(s.invoke("search"))
+
+		arrived, release := s.app.Stalls("search")
+		first := later(func() world.Reply { return s.keyed("k").Invoke(proposal("search")) })
+		<-arrived
+		s.Advance(20 * time.Second)
+		wantFailed(s.keyed("k").Invoke(proposal("search")))
+		release()
+		wantFailed(first())
+		s.Admin.Get("/v1/admin/invocations?state=unknown").Want("invocations", "[]")
+		if strings.Contains(s.Log(), `"Unknown"`) {
+			t.Error("a read was counted as unknown")
+		}
 	})
 }
 
@@ -43,8 +69,8 @@ func TestAWriteWithNoCardAlwaysLeavesATrace(t *testing.T) {
 	eachShop(t, func(_ *testing.T, s shop) {
 		for _, result := range []string{`{}`, `{"line": 7}`} { // no line, and one that the inverse would refuse
 			s.app.Answers("add", 200, result)
-			id := s.invoke("add").Want("undo/state", "unavailable").WantEach("blocks", "props/trace", "no_undo").Text("id")
-			s.ada.Undo(id).Refused(409, "not_undoable")
+			id := s.invoke("add", object{"user": result}).Want("undo/state", "unavailable").WantEach("blocks", "props/trace", "no_undo").Text("id")
+			s.User(result).Undo(id).Refused(409, "not_undoable")
 		}
 		s.app.Answers("add", 503, "")
 		s.invoke("add").WantEach("blocks", "type", "notice_card").Mentions("blocks/0/fallback_text", "may have happened")
@@ -91,7 +117,7 @@ func TestALapsedLeaseIsUnknownUntilItsHolderFinishes(t *testing.T) {
 		s.read(id).Want("state", "unknown")
 		s.Admin.Get("/v1/admin/invocations?state=unknown").WantEach("invocations", "id", id)
 		release()
-		first().Want("state", "done").WantEach("blocks", "type", "action_done")
+		first().Want("state", "done").WantEach("blocks", "type", "action_done notice_card").Want("blocks/1/props/trace", "done")
 		s.Admin.Get("/v1/admin/invocations?state=unknown").Want("invocations", "[]")
 		s.app.WantCalls("add", 1)
 	})

@@ -70,7 +70,7 @@ func TestAFailedUndoShowsTheAppsRefusalAndCanBeTriedAgain(t *testing.T) {
 		s.app.Answers("add", 200, `{"line": "l1@rev7"}`)
 		id, abandoned := s.done("add"), s.done("add")
 		s.app.Answers("remove", 409, `{"error": "It was changed by hand"}`)
-		s.ada.Undo(id).Want("", `{"state":"failed","error":"It was changed by hand"}`)
+		s.ada.Undo(id).Want("", `{"state":"failed","error":"It was changed by hand","error_code":"refused"}`)
 		s.ada.Get("/v1/invocations/"+id).Want("undo/state", "failed").Want("undo/error", "It was changed by hand")
 		s.ada.Undo(abandoned).Want("state", "failed")
 

@@ -132,10 +132,12 @@ func TestStoppingClosesAHeldForm(t *testing.T) {
 		t.Cleanup(func() { site.CloseClientConnections(); site.Close() })
 		s.Admin.Put("/v1/admin/apps/asker", object{
 			"id": "asker", "name": "Asker", "mcp": object{"url": site.URL, "protocol": "2025-11-25"},
-			"actions": []object{{"id": "ask", "name": "Ask", "risk": "read"}},
+			"actions": []object{{"id": "ask", "name": "Ask"}},
 		}).OK()
 		host := newHost(s.World, "host")
 		id := s.propose("ask", object{"app": "asker"}).Text("id")
+		s.ada.Respond(host.want("card.opened", id).text("data/card_id"), "accept").OK()
+		host.want("card.closed", id)
 		card := host.want("card.opened", id, "deferred", "true").text("data/card_id")
 
 		s.Restart()

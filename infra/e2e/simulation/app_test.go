@@ -24,10 +24,11 @@ const (
 	asks       verdict = "asks for answers"
 	holds      verdict = "asks in mid-call" // and then does something else
 	unreached  verdict = "is never reached"
+	turnsAway  verdict = "refuses the token"
 	riskier    verdict = "turns out riskier"
 )
 
-var verdicts = []verdict{does, doesUnseen, drops, refuses, asks, holds, unreached, riskier}
+var verdicts = []verdict{does, doesUnseen, drops, refuses, asks, holds, unreached, turnsAway, riskier}
 
 func (v verdict) happened() bool { return v == does || v == doesUnseen }
 
@@ -58,16 +59,18 @@ func (w shop) Call(ctx context.Context, r call.Request) call.Outcome {
 	switch {
 	case v == riskier && r.AllowedRisk != manifest.Destructive:
 		return call.Outcome{Status: call.Riskier, Risk: manifest.Destructive}
+	case v == turnsAway: // before it looks at the call, so that is no send
+		return call.Outcome{Status: call.Failed, Code: call.AppError, Error: "bad token", Unauthorized: true}
 	case v == riskier || v == unreached:
-		return call.Outcome{Status: call.Failed, Error: "no connection"}
+		return call.Outcome{Status: call.Failed, Code: call.Unreachable, Error: "no connection", Retryable: true}
 	}
 
-	got := &send{by: p, clock: clock, url: r.App.URL, key: r.Key, args: r.Args, answers: map[string]call.Answer{}}
+	got := &send{by: p, clock: clock, url: r.App.URL, app: r.App.Name, account: r.AccessToken, key: r.Key, args: r.Args, answers: map[string]call.Answer{}}
 	if r.Resume != nil {
 		got.resumes, got.answers = r.Resume.State, r.Resume.Answers
 	}
 	w.receive(w.subjectAt(invocation.ID(r.InvocationID).Key()), got, r.Undo)
-	for v == holds || v == unreached || v == riskier {
+	for v == holds || v == unreached || v == turnsAway || v == riskier {
 		if v == holds && r.Ask != nil {
 			w.askInMidCall(ctx, r, got)
 		}

@@ -49,7 +49,7 @@ func (w *world) answerAny(s *subject) *process {
 	}
 	latest := s.cards[len(s.cards)-1]
 	return w.answer(s, pick(w, latest, latest, latest, pick(w, s.cards...)),
-		pick(w, asUser, asUser, asUser, asUser, asPanel, asForeignPanel),
+		pick(w, asUser, asUser, asUser, asUser, asPanel, pick(w, asForeignPanel, asDeletedAppsPanel)),
 		pick(w, "accept", "accept", "accept", "accept", pick(w, "accept", "decline", "cancel")),
 		pick(w, 0, 0, 0, 0, 2, 3, -1))
 }

@@ -3,7 +3,9 @@ package simulation
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
+	"time"
 
 	"github.com/tapgate-dev/tapgate/shared/account"
 	"github.com/tapgate-dev/tapgate/shared/auth"
@@ -14,14 +16,16 @@ import (
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/page"
 	"github.com/tapgate-dev/tapgate/shared/problem"
+	"github.com/tapgate-dev/tapgate/shared/store"
 )
 
 var (
-	asAgent        = gate.Viewer{Caller: auth.Caller{Kind: auth.Agent}}
-	asAdmin        = gate.Viewer{Caller: auth.Caller{Kind: auth.Admin}}
-	asUser         = gate.Viewer{Caller: auth.Caller{Kind: auth.User, User: user}}
-	asPanel        = gate.Viewer{Caller: auth.Caller{Kind: auth.Panel, User: user, App: appID}}
-	asForeignPanel = gate.Viewer{Caller: auth.Caller{Kind: auth.Panel, User: user, App: "other"}}
+	asAgent            = gate.Viewer{Caller: auth.Caller{Kind: auth.Agent}}
+	asAdmin            = gate.Viewer{Caller: auth.Caller{Kind: auth.Admin}}
+	asUser             = gate.Viewer{Caller: auth.Caller{Kind: auth.User, User: user}}
+	asPanel            = gate.Viewer{Caller: auth.Caller{Kind: auth.Panel, User: user, App: appID}}
+	asForeignPanel     = gate.Viewer{Caller: auth.Caller{Kind: auth.Panel, User: user, App: "other"}}
+	asDeletedAppsPanel = gate.Viewer{Caller: auth.Caller{Kind: auth.Panel, User: user, App: appID, AppInstance: "deleted"}}
 )
 
 // ask begins a request, and keeps what its caller is told.
@@ -60,7 +64,7 @@ func (w *world) invoke(s *subject) *process {
 
 // answer answers a card. An edit of 0 is none, and one below 0 breaks the schema.
 func (w *world) answer(s *subject, c *card, viewer gate.Viewer, action string, edit int) *process {
-	r := &request{verb: action, card: c, foreign: viewer == asForeignPanel}
+	r := &request{verb: action, card: c, foreign: viewer == asForeignPanel || viewer == asDeletedAppsPanel}
 	return w.ask(s, r, func(ctx context.Context) (any, error) {
 		response := gate.Response{Action: action}
 		switch {
@@ -127,9 +131,16 @@ func (w *world) resolve(s *subject) *process {
 // signIn is the end of an OAuth flow that the subject's card began.
 func (w *world) signIn(s *subject) *process {
 	return w.ask(s, &request{verb: "sign in"}, func(ctx context.Context) (any, error) {
-		w.table.Put(w.account)
+		w.connect(pick(w, w.account, w.account, w.otherAccount))
 		return w.gate.Connected(ctx, asUser, account.Grant{App: appID, Key: accountKey, InvocationID: string(s.id)})
 	})
+}
+
+// connect dates the connection by the fastest clock that any process has.
+func (w *world) connect(account store.Item) {
+	item := maps.Clone(account)
+	item["connected_at"] = w.now.Add(mostSkew + time.Millisecond).UnixMilli()
+	w.table.Put(item)
 }
 
 // revoke takes back the account, and every consent.

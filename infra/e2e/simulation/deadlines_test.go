@@ -22,12 +22,12 @@ func deadlinesAreKept(s *subject) error {
 		if deadline, timedOut := s.timedOut(c); timedOut && c.clock.Before(deadline) {
 			return fmt.Errorf("%s took the %s from %s to %s, %s early", c.by.name, c.side, c.from.State, c.to.State, deadline.Sub(c.clock))
 		}
-		if c.side == undo && c.to.Attempt > c.from.Attempt && !c.clock.Before(c.before.UndoUntil) {
+		if c.side == undo && c.to.Attempt > c.from.Attempt && c.Name != "Postpone" && !c.clock.Before(c.before.UndoUntil) {
 			return fmt.Errorf("%s began an undo after its window", c.by.name)
 		}
 	}
 	retries := where(s.writes, func(w *write) bool {
-		return w.before.Run.State == invocation.Unknown && w.after.Run.Attempt > w.before.Run.Attempt
+		return w.before.Run.State == invocation.Unknown && w.after.Run.Attempt > w.before.Run.Attempt && w.Name != "Postpone"
 	})
 	for _, w := range retries {
 		doubts := where(s.writes, func(d *write) bool { return d.at < retries[0].at && d.after.Run.State == invocation.Unknown })
@@ -36,12 +36,11 @@ func deadlinesAreKept(s *subject) error {
 		}
 	}
 	for _, one := range s.sends {
-		allowed := slices.IndexFunc(s.writes, func(w *write) bool { return w.after.Step(one.side).Attempt == one.attempt })
-		patience := s.lease()
-		if s.writes[allowed].after.Step(one.side).State == invocation.Ready || s.route == "worker" {
+		allowed, patience := s.allowedBy(one.side, one.attempt), s.lease()
+		if step := allowed.after.Step(one.side); step.State == invocation.Ready || step.Attempt != one.attempt || s.route == "worker" {
 			patience += window
 		}
-		if late := one.clock.Sub(s.writes[allowed].clock.Add(patience)); late >= 0 {
+		if late := one.clock.Sub(allowed.clock.Add(patience)); late >= 0 {
 			return fmt.Errorf("%s sent the %s %s late", one.by.name, one.side, late)
 		}
 	}
@@ -59,7 +58,7 @@ func (s *subject) timedOut(c change) (time.Time, bool) {
 		return c.before.CardExpiresAt, c.after.Answer == invocation.CardExpired || to == invocation.Unknown
 	case from == invocation.Ready:
 		return c.from.Since.Add(window), to != invocation.Running && to != invocation.Withdrawn
-	case from == invocation.Running && to != invocation.Unknown:
+	case from == invocation.Running && to != invocation.Unknown && (to != invocation.Failed || !s.onlyReads(c)):
 		return c.clock.Add(time.Hour), true // only its holder may
 	default:
 		return c.from.Since.Add(s.lease()), from == invocation.Running

@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"io"
+	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/tapgate-dev/tapgate/shared/blob"
@@ -168,7 +170,10 @@ func (b blobs) Size(_ context.Context, key string) (int64, error) {
 
 func (blobs) Copy(context.Context, string, string) error { return errors.ErrUnsupported }
 
-func (blobs) DeletePrefix(context.Context, string) error { return errors.ErrUnsupported }
+func (b blobs) DeletePrefix(_ context.Context, prefix string) error {
+	maps.DeleteFunc(b, func(key string, _ []byte) bool { return strings.HasPrefix(key, prefix) })
+	return nil
+}
 
 func (blobs) UploadRequest(_ context.Context, key string, _ int64, _ time.Duration) (blob.Upload, error) {
 	return blob.Upload{URL: key}, nil

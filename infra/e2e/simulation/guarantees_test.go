@@ -8,8 +8,10 @@ import (
 	"time"
 
 	"github.com/tapgate-dev/tapgate/shared/block"
+	"github.com/tapgate-dev/tapgate/shared/call"
 	"github.com/tapgate-dev/tapgate/shared/invocation"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
+	"github.com/tapgate-dev/tapgate/shared/manifest"
 )
 
 // guarantees are what must hold of every history. They restate the rules with
@@ -21,6 +23,8 @@ var guarantees = []struct {
 	{"no run without its tap", runsAreAllowed},
 	{"no answer that the user did not give", answersAreTheUsers},
 	{"no second run", neverTwice},
+	{"one app and one account", sendsGoToOnePlace},
+	{"no tap is lost to an outage", tapsAreKept},
 	{"no undo after the window", undosAreTapped},
 	{"nothing was sent is true", unsentIsTrue},
 	{"outcomes are true", outcomesAreTrue},
@@ -66,7 +70,7 @@ func runsAreAllowed(s *subject) error {
 			return r.card.Type == block.ConfirmCard && n == fmt.Sprint(cmp.Or(r.edit, 1))
 		})
 		asked := slices.ContainsFunc(s.cards, func(c *card) bool { return c.Type == block.ConfirmCard && c.shown < one.at })
-		if !tapped && (asked || n != "1" || !s.runsAtOnce() || !one.by.mayHaveSeenOtherThan(strict)) {
+		if !tapped && (asked || n != "1" || s.policy != "read" && s.wokenByAnother() || !s.runsAtOnce() || !one.by.mayHaveSeenOtherThan(strict)) {
 			return fmt.Errorf("%s sent it with n = %s, which nobody approved", one.by.name, n)
 		}
 		if proposed := s.writes[0].by.versions[0].url(); one.token == "" && one.url != proposed {
@@ -74,6 +78,47 @@ func runsAreAllowed(s *subject) error {
 		}
 	}
 	return nil
+}
+
+// wokenByAnother reports whether a tap on another call's card closed one of this call's.
+func (s *subject) wokenByAnother() bool {
+	last := where(s.writes, func(w *write) bool { return w.Name == "Answer" && w.before.Card.Kind().Own() })
+	return len(last) > 0 && !slices.Contains(s.requests, last[0].by.request)
+}
+
+func sendsGoToOnePlace(s *subject) error {
+	for _, one := range where(s.sends, func(one *send) bool { return one.token == "" }) {
+		if proposed := s.writes[0].by.versions[0].name(); one.app != proposed {
+			return fmt.Errorf("%s sent it to %s, and it was proposed for %s", one.by.name, one.app, proposed)
+		}
+		if first := s.sends[0]; one.side == run && one.account != first.account {
+			return fmt.Errorf("%s sent it with the %s, after the %s", one.by.name, one.account, first.account)
+		}
+	}
+	return nil
+}
+
+// tapsAreKept lets an approved run that nothing has reached fail for an outage only when its time is up.
+func tapsAreKept(s *subject) error {
+	for _, c := range s.changes() {
+		outage := c.to.Code == call.Unavailable || c.to.Code == call.Unreachable
+		if c.side != run || c.to.State != invocation.Failed || !outage || !c.after.Approved || len(s.sends) > 0 || c.after.Risk == manifest.Destructive && s.policy != "previewed" {
+			continue
+		}
+		if waited := c.clock.Sub(s.allowedBy(run, c.to.Attempt).clock); waited < window-time.Second {
+			return fmt.Errorf("%s gave up after %s: %s", c.by.name, waited, c.to.Error)
+		}
+	}
+	return nil
+}
+
+// allowedBy returns the write that allowed an attempt. A postponed one lives on the earlier one's.
+func (s *subject) allowedBy(side invocation.Side, attempt int64) *write {
+	allowed := s.writes[slices.IndexFunc(s.writes, func(w *write) bool { return w.after.Step(side).Attempt == attempt })]
+	if allowed.Name == "Postpone" {
+		return s.allowedBy(side, attempt-1)
+	}
+	return allowed
 }
 
 func (s *subject) runsAtOnce() bool {
@@ -113,7 +158,7 @@ func neverTwice(s *subject) error {
 // notPermitted says what is wrong with a later attempt that follows the first.
 func (s *subject) notPermitted(first, second *send) string {
 	idempotent := s.idempotent && second.by.mayHaveSeenOtherThan(forgetful)
-	informed := slices.ContainsFunc(s.asked("undo"), func(r *request) bool { return r.retry == second.attempt-1 })
+	informed := slices.ContainsFunc(s.asked("undo"), func(r *request) bool { return r.retry == s.allowedBy(second.side, second.attempt).after.Undo.Attempt-1 })
 	switch {
 	case first.attempt == second.attempt:
 		return "under one claim"

@@ -9,6 +9,7 @@ import (
 	"github.com/tapgate-dev/tapgate/shared/gate"
 	"github.com/tapgate-dev/tapgate/shared/invocation"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
+	"github.com/tapgate-dev/tapgate/shared/manifest"
 )
 
 // change is a write, seen from the side whose state it changed.
@@ -29,10 +30,18 @@ func (s *subject) changes() (all []change) {
 	return all
 }
 
+// onlyReads reports whether the step changes nothing, so that failed is true of it whatever the app did.
+func (s *subject) onlyReads(c change) bool {
+	return s.policy == "read" && c.side == run && c.after.Risk == manifest.Read
+}
+
 func outcomesAreTrue(s *subject) error {
 	for _, c := range s.changes() {
+		if c.to.State == invocation.Unknown && s.onlyReads(c) {
+			return fmt.Errorf("%s left a read unknown", c.by.name)
+		}
 		for _, one := range s.sent(c.side) {
-			if c.to.State != invocation.Failed {
+			if c.to.State != invocation.Failed || s.onlyReads(c) {
 				break
 			}
 			if one.attempt <= c.to.Attempt && !s.ruledOut(one) {
@@ -107,7 +116,7 @@ func outcomesAreKept(s *subject) error {
 // replyHolds checks that what a caller was told is still so at the end.
 func (s *subject) replyHolds(r *request) error {
 	view, _ := r.reply.(*gate.Invocation)
-	status, _ := r.reply.(gate.UndoStatus)
+	status, _ := r.reply.(invocation.UndoStatus)
 	cardState := map[string]string{"accept": "accepted", "decline": "declined", "cancel": "cancelled"}[r.verb]
 	holds := true
 	switch {

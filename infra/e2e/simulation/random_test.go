@@ -15,6 +15,7 @@ const (
 	eventsPerHistory = 300
 	mostSubjects     = 5
 	mostAtOnce       = 6
+	mostSkew         = 30 * time.Second
 )
 
 // weather is how likely each kind of trouble is at each turn. Every history has
@@ -91,7 +92,7 @@ func (w *world) event(today weather) {
 		w.revoke()
 	case len(w.running) < mostAtOnce && (len(awake) == 0 || w.chance(today.crowd)):
 		if p := w.arrive(s); p != nil && w.chance(today.skew) {
-			skew := pick(w, time.Millisecond, 2*time.Second, 30*time.Second)
+			skew := pick(w, time.Millisecond, 2*time.Second, mostSkew)
 			p.skew = pick(w, skew, -skew)
 			w.reached["skew"] = true
 		}

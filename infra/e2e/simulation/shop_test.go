@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -78,17 +77,26 @@ const (
 	moved     version = "moved"     // to another address
 	strict    version = "strict"    // every action asks
 	forgetful version = "forgetful" // no action is idempotent
+	replaced  version = "replaced"  // by another app with the same id and address
 	off       version = "off"
 	unread    version = "unread" // the registry cannot be read
 )
 
-var versions = []version{usual, moved, strict, forgetful, off, unread}
+var versions = []version{usual, moved, strict, forgetful, replaced, off, unread}
 
 func (v version) url() string {
 	if v == moved {
 		return "https://elsewhere.example/actions"
 	}
 	return "https://shop.example/actions"
+}
+
+// name tells the two apps that have had the id apart.
+func (v version) name() string {
+	if v == replaced {
+		return "Usurper"
+	}
+	return "Shop"
 }
 
 type object = map[string]any
@@ -108,7 +116,7 @@ func (v version) manifest(provider string) []byte {
 	for _, action := range actions {
 		list = append(list, action)
 	}
-	return jsonval.Of(object{"id": appID, "name": "Shop", "url": v.url(), "actions": list, "accounts": object{
+	return jsonval.Of(object{"id": appID, "name": v.name(), "url": v.url(), "actions": list, "accounts": object{
 		accountKey: object{"label": "Bank", "authorizeUrl": provider + "/authorize", "tokenUrl": provider + "/token", "clientId": "shop"},
 	}})
 }
@@ -141,42 +149,56 @@ func (k kind) describe(action object, v version) {
 // scenery is what every history shares, and none changes. Each version of the
 // manifest has a registry of its own, so that no cache keeps real time.
 type scenery struct {
-	box        *seal.Box
-	registries map[version]*registry.Registry
-	account    store.Item // the user's, once connected
-	file       store.Item
-	fileID     string
-	blobs      blobs
+	box          *seal.Box
+	registries   map[version]*registry.Registry
+	account      store.Item // the user's, once connected
+	otherAccount store.Item // which they may connect in its place
+	file         store.Item
+	fileID       string
+	blobs        blobs
 }
 
 var theScenery = sync.OnceValue(func() *scenery {
-	provider := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+	provider := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", "application/json")
-		_, _ = io.WriteString(w, `{"access_token": "token", "token_type": "bearer"}`)
+		_, _ = fmt.Fprintf(w, `{"access_token": %q, "token_type": "bearer"}`, r.FormValue("code"))
 	}))
 	defer provider.Close()
 
 	ctx := context.Background()
 	s := &scenery{box: seal.New(secret.Fixed(strings.Repeat("k", 52))), registries: map[version]*registry.Registry{}, blobs: blobs{}}
 	for _, v := range versions {
-		r := registry.New(memory.Of(), s.box)
+		table := memory.Of()
+		r := registry.New(table, s.box)
 		must.Get(r.PutApp(ctx, must.Get(source.Parse(v.manifest(provider.URL), source.Options{AllowHTTP: true})), "test"))
+		if v != replaced {
+			dropInstance(ctx, table)
+			r.DropCache()
+		}
 		must.Do(r.SetOff(ctx, appID, v == off, "test"))
 		s.registries[v] = r
 	}
 	s.registries[unread] = registry.New(unreadable{}, s.box)
 	must.Get(s.registries[usual].PutWebhook(ctx, "host", "https://host.example/hooks", "test"))
-	s.connectAccount(ctx)
+	s.account, s.otherAccount = s.connectAccount(ctx, "token"), s.connectAccount(ctx, "other token")
 	s.uploadFile(ctx)
 	return s
 })
 
-func (s *scenery) connectAccount(ctx context.Context) {
+// dropInstance makes the versions one app, and the one that the stored fixtures name.
+func dropInstance(ctx context.Context, table *memory.Store) {
+	const document store.Text = "doc"
+	item := must.Get(table.Get(ctx, store.Key{Partition: "registry", Sort: "app#" + appID}))
+	item[string(document)] = string(jsonval.With([]byte(document.Of(item)), "instance", nil))
+	table.Put(item)
+}
+
+func (s *scenery) connectAccount(ctx context.Context, token string) store.Item {
 	table, r := memory.Of(), s.registries[usual]
 	accounts := account.New(account.Config{Store: table, Box: s.box, Registry: r, Now: time.Now, Local: true})
-	link := must.Get(url.Parse(must.Get(accounts.Begin(ctx, user, must.Get(r.App(ctx, appID)), accountKey, "", ""))))
-	must.Get(accounts.Finish(ctx, user, link.Query().Get("state"), "code"))
-	s.account = firstItem(ctx, table)
+	link := must.Get(url.Parse(must.Get(accounts.Begin(ctx, user, must.Get(r.App(ctx, appID)), accountKey, account.SignIn{}))))
+	must.Get(accounts.Finish(ctx, user, link.Query().Get("state"), token))
+	return firstItem(ctx, table)
 }
 
 func (s *scenery) uploadFile(ctx context.Context) {

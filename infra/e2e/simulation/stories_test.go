@@ -1,12 +1,15 @@
 package simulation
 
 import (
+	"context"
 	"fmt"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/tapgate-dev/tapgate/shared/call"
+	"github.com/tapgate-dev/tapgate/shared/must"
+	"github.com/tapgate-dev/tapgate/shared/store"
 )
 
 // story is a history that chance would take too long to find.
@@ -112,6 +115,20 @@ var stories = []story{
 		w.finish(slow)
 		w.finish(w.claim(s))
 	}},
+	{"a card of a later release is answered after a rollback", kind{"confirmed", "request", "nothing", false}, []verdict{does}, func(w *world, s *subject) {
+		w.finish(w.invoke(s))
+		w.whileInALaterFormat(s, func() { w.accept(s) })
+	}},
+	{"a line of a later release is tapped after a rollback", kind{"undoable", "request", "nothing", false}, []verdict{does}, func(w *world, s *subject) {
+		w.finish(w.invoke(s))
+		w.whileInALaterFormat(s, func() { w.finish(w.tap(s, 0)) })
+	}},
+	{"a claim lands again after its step was postponed", kind{"confirmed", "worker", "nothing", false}, []verdict{unreached, does}, func(w *world, s *subject) {
+		w.finish(w.invoke(s))
+		w.accept(s)
+		w.meetAt(w.nextJob(), "ClaimReady", overtaken)
+		w.landLate(0)
+	}},
 	{"the user is deleted in mid-call", kind{"undoable", "request", "nothing", false}, []verdict{does}, func(w *world, s *subject) {
 		p := w.invoke(s)
 		w.runTo(p, "write Succeed")
@@ -138,6 +155,15 @@ func (st story) run(o options) *world {
 	st.tell(w, w.add(st.kind, true, true, object{}))
 	w.calmDown()
 	return w
+}
+
+func (w *world) whileInALaterFormat(s *subject, do func()) {
+	inFormat := func(version int64) {
+		must.Get(w.table.Apply(context.Background(), s.id.Key(), store.Move{Set: store.Change{store.FormatVersion.To(version)}}))
+	}
+	inFormat(2)
+	do()
+	inFormat(1)
 }
 
 // runTo gives a process turns until it is about to make the call.

@@ -83,16 +83,17 @@ type claim struct {
 // send is what the app, or the user's device, received.
 type send struct {
 	claim
-	number   int
-	by       *process
-	at       int
-	clock    time.Time // of the sender, as it decided to send
-	url, key string
-	args     jsonval.Value
-	resumes  string                 // the state that it hands back
-	answers  map[string]call.Answer // by the question's words
-	token    string                 // of a handout
-	verdict  verdict
+	number       int
+	by           *process
+	at           int
+	clock        time.Time // of the sender, as it decided to send
+	url, key     string
+	app, account string
+	args         jsonval.Value
+	resumes      string                 // the state that it hands back
+	answers      map[string]call.Answer // by the question's words
+	token        string                 // of a handout
+	verdict      verdict
 }
 
 // write is a move that landed, and so what any reader could then be told.

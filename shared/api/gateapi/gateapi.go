@@ -103,7 +103,12 @@ func Read(g *gate.Gate) []api.Route {
 		},
 	}, {
 		Pattern: "GET /v1/invocations", Callers: auth.Agent | auth.User | auth.Admin,
-		Handle: withSelection(func(r *api.Request, s gate.Selection) (any, error) { return g.History(r.Context(), Viewer(r), s) }),
+		Handle: withSelection(func(r *api.Request, s gate.Selection) (any, error) {
+			if err := narrowHistory(&s, r.URL.Query()); err != nil {
+				return nil, err
+			}
+			return g.History(r.Context(), Viewer(r), s)
+		}),
 	}, {
 		Pattern: "GET /v1/invocations/{id}", Callers: auth.Agent | auth.User | auth.Admin,
 		Handle: func(r *api.Request) (any, error) {

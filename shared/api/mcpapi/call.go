@@ -2,7 +2,6 @@ package mcpapi
 
 import (
 	"cmp"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"strings"
@@ -37,7 +36,16 @@ func (a *agent) call(params *mcp.CallToolParamsRaw) (mcp.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	view, err := a.gate.Invoke(a.ctx, a.viewer, proposal)
+	if proposal.Key == "" { // a JSON-RPC id will not serve: every connection starts again at 1
+		proposal, err = a.gate.Join(a.ctx, proposal)
+		if err != nil && problem.As(err) == nil {
+			return nil, a.unavailable(err)
+		}
+	}
+	var view *gate.Invocation
+	if err == nil {
+		view, err = a.gate.Invoke(a.ctx, a.viewer, proposal)
+	}
 	if refusal := problem.As(err); refusal != nil && refusal.Code != problem.Unavailable {
 		return refused(refusal), nil
 	} else if err != nil {
@@ -80,9 +88,6 @@ func (a *agent) proposal(app *manifest.App, action *manifest.Action, args jsonva
 			return p, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: "_meta's " + name + " must be a string"}
 		}
 	}
-	if p.Key == "" { // a JSON-RPC id will not serve: every connection starts again at 1
-		p.Key = "mcp_" + rand.Text()
-	}
 	if action.Undo != nil { // all of an app's actions are listed, or none
 		p.Offered = []string{action.Undo.Action}
 	}
@@ -108,7 +113,10 @@ func (a *agent) linger(view *gate.Invocation, began time.Time) *gate.Invocation 
 		if err != nil {
 			break // what is known already is still true
 		}
-		view = later
+		if strings.HasPrefix(view.Message, gate.RepeatNote) {
+			later.Message = gate.RepeatNote + later.Message
+		}
+		later.Repeat, view = view.Repeat, later
 	}
 	return view
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/tapgate-dev/tapgate/shared/problem"
 	"github.com/tapgate-dev/tapgate/shared/service"
 	"github.com/tapgate-dev/tapgate/shared/stamp"
+	"github.com/tapgate-dev/tapgate/shared/store"
 )
 
 type handlers struct {
@@ -44,7 +45,7 @@ func (h handlers) panelToken(r *api.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	token, expires, err := h.Auth.PanelToken(r.Context(), r.Caller.User, app.ID)
+	token, expires, err := h.Auth.PanelToken(r.Context(), r.Caller.User, store.AppIdentity(app.ID, app.Instance()))
 	return credential{Token: token, ExpiresAt: stamp.Format(expires)}, err
 }
 

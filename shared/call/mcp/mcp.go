@@ -97,7 +97,7 @@ func callTool(ctx context.Context, session *sdk.ClientSession, w *wire, request 
 	if request.Resume != nil {
 		lastID, state := unpackState(request.Resume.State)
 		if err := resume(params, state, request.Resume.Answers); err != nil {
-			return call.Outcome{Status: call.Failed, Error: err.Error()}
+			return call.Outcome{Status: call.Failed, Code: call.Invalid, Error: err.Error()}
 		}
 		// MCP wants a new id for each round, and the SDK numbers every session from 1.
 		// These calls use up numbers. The wire has not been told to let one through.
@@ -121,7 +121,7 @@ func callTool(ctx context.Context, session *sdk.ClientSession, w *wire, request 
 		}
 		params.InputResponses, params.RequestState = nil, outcome.State
 	}
-	return call.Outcome{Status: call.Unknown, Error: fmt.Sprintf("%s had not finished after %d rounds", request.App.Name, maxSilentRounds)}
+	return call.Outcome{Status: call.Unknown, Code: call.AppError, Error: fmt.Sprintf("%s had not finished after %d rounds", request.App.Name, maxSilentRounds)}
 }
 
 // meta tells the tool what a signed call's body tells other apps.

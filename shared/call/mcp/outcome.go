@@ -1,7 +1,6 @@
 package mcp
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -28,7 +27,9 @@ func (w *wire) notReached(ctx context.Context) call.Outcome {
 	case last.response != nil && last.response.Error != nil:
 		outcome.Error = w.app + " refused: " + last.response.Error.Error()
 	}
-	outcome.Status = call.Failed
+	// What would have left a tool call in doubt is an outage here, since none was sent.
+	outcome.Retryable = outcome.Retryable || outcome.Status == call.Unknown
+	outcome.Status, outcome.Code = call.Failed, call.Unreachable
 	return outcome
 }
 
@@ -54,7 +55,7 @@ func (w *wire) toolOutcome(err error, resumed bool) call.Outcome {
 	case last.trouble != nil:
 		outcome = *last.trouble
 	case last.response == nil && w.excess() != "":
-		return call.Outcome{Status: call.Unknown, Error: w.excess()}
+		return call.Outcome{Status: call.Unknown, Code: call.AppError, Error: w.excess()}
 	case last.response == nil:
 		return call.NoReply(w.app, err)
 	case last.response.Error != nil:
@@ -62,7 +63,8 @@ func (w *wire) toolOutcome(err error, resumed bool) call.Outcome {
 	default:
 		return resulted(w.app, jsonval.Value(last.response.Result))
 	}
-	if resumed && outcome.Status == call.Failed && !outcome.Unauthorized {
+	if resumed && outcome.Status == call.Failed && !outcome.Unauthorized && !outcome.Retryable {
+		outcome.Code = call.AppError
 		outcome.Error = w.app + " did not take the answer, which may have come too late: " + outcome.Error
 	}
 	return outcome
@@ -71,12 +73,14 @@ func (w *wire) toolOutcome(err error, resumed bool) call.Outcome {
 // refused sorts protocol errors as HTTP does: those that blame the request are
 // like a 4xx, and any other may have come from the middle of the tool.
 func refused(app string, err error) call.Outcome {
-	outcome := call.Outcome{Status: call.Unknown, Error: app + " answered with an error"}
+	outcome := call.Outcome{Status: call.Unknown, Code: call.AppError, Error: app + " answered with an error"}
 	refusal, ok := errors.AsType[*jsonrpc.Error](err)
 	if !ok {
 		return outcome
 	}
-	outcome.Error = cmp.Or(refusal.Message, outcome.Error)
+	if refusal.Message != "" {
+		outcome.Code, outcome.Error = call.Refused, refusal.Message
+	}
 	switch refusal.Code {
 	case jsonrpc.CodeParseError, jsonrpc.CodeInvalidRequest, jsonrpc.CodeMethodNotFound, jsonrpc.CodeInvalidParams,
 		sdk.CodeHeaderMismatch, sdk.CodeMissingRequiredClientCapabilities, sdk.CodeUnsupportedProtocolVersion:
@@ -92,7 +96,7 @@ func refused(app string, err error) call.Outcome {
 
 func resulted(app string, result jsonval.Value) call.Outcome {
 	if result.Kind() != '{' {
-		return call.Outcome{Status: call.Unknown, Error: app + " answered with something that is not a tool result"}
+		return call.Outcome{Status: call.Unknown, Code: call.AppError, Error: app + " answered with something that is not a tool result"}
 	}
 	// What only the 2026 revision adds is left out, so a tool's result is the same on all.
 	var kept []jsonval.Member
@@ -117,10 +121,13 @@ func resulted(app string, result jsonval.Value) call.Outcome {
 	case kind == "input_required":
 		return inputRequired(app, fields["inputRequests"], jsonval.String(fields["requestState"]))
 	case kind != "" && kind != "complete":
-		return call.Outcome{Status: call.Unknown, Error: fmt.Sprintf("%s answered with a result of type %q", app, kind)}
+		return call.Outcome{Status: call.Unknown, Code: call.AppError, Error: fmt.Sprintf("%s answered with a result of type %q", app, kind)}
 	case fields["isError"].Kind() == 't':
 		outcome := finished()
-		outcome.Status, outcome.Error = call.Failed, cmp.Or(textOf(fields["content"]), app+" reported an error")
+		outcome.Status, outcome.Code, outcome.Error = call.Failed, call.Refused, textOf(fields["content"])
+		if outcome.Error == "" {
+			outcome.Code, outcome.Error = call.AppError, app+" reported an error"
+		}
 		return outcome
 	default:
 		return finished()

@@ -37,12 +37,12 @@ func inputRequired(app string, requests jsonval.Value, state string) call.Outcom
 	outcome := call.Outcome{Status: call.Asking, State: state}
 	for key, request := range jsonval.Members(requests) {
 		if method := jsonval.String(jsonval.Get(request, "method")); method != methodElicit {
-			return call.Outcome{Status: call.Failed, Error: fmt.Sprintf("%s asked for %s, which Tapgate does not provide", app, method)}
+			return call.Outcome{Status: call.Failed, Code: call.Invalid, Error: fmt.Sprintf("%s asked for %s, which Tapgate does not provide", app, method)}
 		}
 		outcome.Questions = append(outcome.Questions, questionOf(key, jsonval.Get(request, "params")))
 	}
 	if len(outcome.Questions) == 0 && state == "" {
-		return call.Outcome{Status: call.Failed, Error: app + " is busy, and turned the call away"}
+		return call.Outcome{Status: call.Failed, Code: call.AppError, Error: app + " is busy, and turned the call away"}
 	}
 	return outcome
 }

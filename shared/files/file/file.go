@@ -17,6 +17,8 @@ type File struct {
 	URL          string `json:"url,omitempty"`
 	ThumbnailURL string `json:"thumbnail_url,omitempty"`
 	Error        string `json:"error,omitempty"`
+	// SavedTo is set only where the file's own record has just been read.
+	SavedTo []string `json:"saved_to,omitempty"`
 }
 
 // ForApp returns the file as an app receives it in its arguments.
@@ -37,8 +39,10 @@ type Ref struct {
 	// App returned the file. It is empty for a file that the user uploaded.
 	App     string `json:"app,omitempty"`
 	AppName string `json:"app_name,omitempty"`
-	Saved   bool   `json:"saved,omitzero"`
-	Error   string `json:"error,omitempty"`
+	// AppInstance tells that app from a later one with its id.
+	AppInstance string `json:"app_instance,omitempty"`
+	Saved       bool   `json:"saved,omitzero"`
+	Error       string `json:"error,omitempty"`
 }
 
 // File returns the file without its links.

@@ -61,7 +61,7 @@ func Compile(text jsonval.Value) (*Schema, []problem.Field) {
 	if fields := checkReferences(nodes); fields != nil {
 		return nil, fields
 	}
-	compiled := &Schema{root: root, Weight: parts + engine.size/25}
+	compiled := &Schema{root: root, Weight: parts + engine.size/25, spellings: spellingsIn(nodes), defaults: writtenDefaults(nodes, text)}
 	if compiled.Outline, fields = outline(root, text); fields != nil {
 		return nil, fields
 	}

@@ -43,7 +43,7 @@ func FuzzCheckAgreesWithThePlainValidator(f *testing.F) {
 		if err := plain.AddResource("tapgate://schema/input", document); err != nil {
 			t.Fatal(err)
 		}
-		if err := plain.MustCompile("tapgate://schema/input").Validate(value); compiled.Excludes([]byte(args)) != (err != nil) {
+		if err := plain.MustCompile("tapgate://schema/input").Validate(value); excludes(compiled, args) != (err != nil) {
 			t.Fatalf("got %v; the plain validator says %v", fields, err)
 		}
 	})

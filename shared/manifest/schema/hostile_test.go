@@ -124,7 +124,7 @@ func TestHostileArgumentsGetAShortAnswer(t *testing.T) {
 
 func TestWhatCannotBeDecidedIsNotExcluded(t *testing.T) {
 	for _, c := range hostileArgs() {
-		if c[3] == tooLong && compile(t, c[1]).Excludes([]byte(`{"v":`+c[2]+`}`)) {
+		if c[3] == tooLong && excludes(compile(t, c[1]), `{"v":`+c[2]+`}`) {
 			t.Errorf("%s was excluded", c[0])
 		}
 	}
@@ -148,4 +148,9 @@ func BenchmarkHostile(b *testing.B) {
 			}
 		})
 	}
+}
+
+func excludes(compiled *schema.Schema, args string) bool {
+	matches, decided := compiled.Matches([]byte(args))
+	return decided && !matches
 }

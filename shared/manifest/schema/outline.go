@@ -29,10 +29,9 @@ type Outline struct {
 
 // Property is a listed argument.
 type Property struct {
-	Title   string
-	Types   []string      // none where any will do
-	Default jsonval.Value // nil where it has none
-	File    bool          // a file id, or an array of them
+	Title string
+	Types []string // none where any will do
+	File  bool     // a file id, or an array of them
 }
 
 // Property returns the listed argument of that name, or nil.
@@ -75,7 +74,7 @@ func outline(root node, text jsonval.Value) (Outline, []problem.Field) {
 				o.properties[name] = &Property{}
 				o.Names = append(o.Names, name)
 			}
-			nested = append(nested, o.properties[name].learn(n.Properties[name], written)...)
+			nested = append(nested, o.properties[name].learn(n.Properties[name])...)
 			o.TakesFiles = o.TakesFiles || o.properties[name].File
 		}
 	}
@@ -90,14 +89,11 @@ func outline(root node, text jsonval.Value) (Outline, []problem.Field) {
 
 // learn adds what a node says of the property. It returns the nodes for values
 // too deep inside it to be files.
-func (p *Property) learn(from node, written locator) (nested []node) {
+func (p *Property) learn(from node) (nested []node) {
 	var elements []node
 	for _, n := range reach(alternatives, from) {
 		if p.Title == "" && n == from { // a shared definition's title names a type, not this argument
 			p.Title = n.Title
-		}
-		if p.Default == nil && n.Default != nil {
-			p.Default = slices.Clone(written.at(jsontext.Pointer(pointerOf(n.Location) + "/default")))
 		}
 		if n.Types != nil {
 			p.Types = append(p.Types, n.Types.ToStrings()...)

@@ -28,12 +28,16 @@ type Schema struct {
 	Weight int
 	root   *jsonschema.Schema
 
+	spellings spellings // of every name that it lists, at any depth
+	defaults  map[node]jsonval.Value
+
 	checking sync.Mutex // guards meter, which the compiled nodes hold
 	meter    meter
 }
 
 // Check returns what is wrong with args, ordered by place. It refuses an
-// argument that the Outline does not allow.
+// argument that the Outline does not allow, and a key that differs only by case from a
+// listed name or a sibling.
 func (s *Schema) Check(args jsonval.Value) []problem.Field {
 	object, fields := readArgs(args)
 	if fields != nil {
@@ -45,26 +49,36 @@ func (s *Schema) Check(args jsonval.Value) []problem.Field {
 		faults, decided = s.faults(object)
 	}
 	if !decided {
-		return []problem.Field{{Detail: "would take too long to check against the schema: send fewer or simpler values"}}
+		return tooMuchWork()
 	}
 	for name := range object {
 		if !s.Allows(name) {
 			faults = append(faults, unknown(nil, name))
 		}
 	}
+	if len(faults) == 0 {
+		return s.checkSpelling(object, len(args), true)
+	}
 	return report(faults, s.Names)
 }
 
-// Excludes reports whether args certainly do not match the schema as it is
-// written. It is false where that cannot be told.
-func (s *Schema) Excludes(args jsonval.Value) bool {
-	object, fields := readArgs(args)
-	if fields != nil {
-		return false
-	}
-	matches, decided := s.matches(object, len(args))
-	return decided && !matches
+func tooMuchWork() []problem.Field {
+	return []problem.Field{{Detail: "would take too long to check against the schema: send fewer or simpler values"}}
 }
+
+// Matches reports whether an object matches the schema as it is written, and
+// whether that could be told at all.
+func (s *Schema) Matches(text jsonval.Value) (matches, decided bool) {
+	value, fields := read(text, maxMatchedDepth)
+	object, ok := value.(map[string]any)
+	if fields != nil || !ok {
+		return false, false
+	}
+	return s.matches(object, len(text))
+}
+
+// maxMatchedDepth allows for an app's reply, which may be deeper than arguments.
+const maxMatchedDepth = 500
 
 // matches asks through a "not", under which the validator keeps no details.
 func (s *Schema) matches(object map[string]any, sizeBytes int) (matches, decided bool) {

@@ -44,6 +44,16 @@ func Parse(template string) []Part {
 	return parts
 }
 
+// Names lists a template's slots, in order.
+func Names(template string) (names []string) {
+	for _, part := range Parse(template) {
+		if part.Slot {
+			names = append(names, part.Text)
+		}
+	}
+	return names
+}
+
 // Fill replaces each slot with its value, and stops at the first error.
 func Fill(template string, value func(name string) (string, error)) (string, error) {
 	if !strings.Contains(template, "{{") {

@@ -22,7 +22,7 @@ func (l *loader) fillEnv(written string, at place) string {
 	}
 	var kept []string
 	var fills bool
-	for _, name := range slotNames(written) {
+	for _, name := range slot.Names(written) {
 		switch {
 		case strings.HasPrefix(name, envPrefix):
 			fills = true
@@ -48,7 +48,7 @@ func (l *loader) fillEnv(written string, at place) string {
 	if !complete {
 		return written
 	}
-	if !slices.Equal(slotNames(filled), kept) {
+	if !slices.Equal(slot.Names(filled), kept) {
 		l.fault(at, "a variable's value would put a {{slot}} here: write the slot in the manifest itself")
 	}
 	return filled
@@ -78,15 +78,5 @@ func (l *loader) variable(name string, at place) (string, bool) {
 func takesSecrets(at place) bool {
 	return len(at) > 2 && (at[0] == "mcp" && at[1] == "headers" ||
 		at[0] == "accounts" && at[2] == "clientSecret" ||
-		at[0] == "actions" && at[2] == "http")
-}
-
-func slotNames(template string) []string {
-	var names []string
-	for _, part := range slot.Parse(template) {
-		if part.Slot {
-			names = append(names, part.Text)
-		}
-	}
-	return names
+		at[0] == "actions" && at[2] == "http" && !slices.Contains(at[:min(len(at), 4)], "failIf"))
 }

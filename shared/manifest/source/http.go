@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tapgate-dev/tapgate/shared/clip"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/manifest"
 	"github.com/tapgate-dev/tapgate/shared/manifest/internal/phrase"
@@ -30,6 +31,25 @@ func (l *loader) checkHTTP(e entry) {
 		l.fault(at.in("body"), "cannot go with %s: put the arguments in the url's query", request.Method)
 	}
 	l.checkBody(at.in("body"), request.Body, allowed)
+	if method := request.ChangingMethod(); method != "" && e.Risk == manifest.Read {
+		l.fault(e.at.in("risk"), "cannot be read, which runs with no card, because %s changes things: make it a write, or destructive", method)
+	}
+	for _, document := range request.GraphQL() {
+		if names := slot.Names(document); len(names) > 0 {
+			l.fault(at, `its GraphQL query holds {{%s}}, whose value could rewrite the query: declare a $variable there, and put the slot in "variables"`, clip.To(names[0], 64))
+		}
+	}
+	l.checkFailIf(at.in("failIf"), request)
+}
+
+// checkFailIf refuses a condition that would take a success for a failure, after which
+// the action would be run again.
+func (l *loader) checkFailIf(at place, request *manifest.HTTP) {
+	if listed := l.checkSchema(at, request.FailIf).Names; len(listed) > 0 {
+		if fails, _ := request.Fails(jsonval.Value("{}")); fails {
+			l.fault(at, "would also match a reply that has no %s: add required", phrase.Quote(listed[0]))
+		}
+	}
 }
 
 // checkURLTemplate makes sure that nothing the model writes can choose the
@@ -56,7 +76,7 @@ func (l *loader) checkBody(at place, body jsonval.Value, allowed slots) {
 		l.checkSlots(at, jsonval.String(body), allowed)
 	}
 	for name, value := range jsonval.Members(body) {
-		if len(slotNames(name)) > 0 {
+		if len(slot.Names(name)) > 0 {
 			l.fault(at.in(name), "a key cannot hold a slot")
 		}
 		l.checkBody(at.in(name), value, allowed)
@@ -79,17 +99,13 @@ func (l *loader) checkHeaders(at place, headers map[string]string, reserved func
 			l.fault(at, "is the same header as %s", seen[folded])
 		case manifest.BreaksHeader(value):
 			l.fault(at, "cannot hold a line break or a control character")
-		case isMethodOverride(folded) && len(slotNames(value)) > 0:
+		case manifest.IsMethodOverride(name) && len(slot.Names(value)) > 0:
 			l.fault(at, "cannot hold a slot, which would let the model choose the method")
 		default:
 			l.checkSlots(at, value, allowed)
 		}
 		seen[folded] = name
 	}
-}
-
-func isMethodOverride(name string) bool {
-	return name == "x-http-method-override" || name == "x-http-method" || name == "x-method-override"
 }
 
 func reserved(name string) string {

@@ -72,12 +72,13 @@ func (s *Sockets) Issue(ctx context.Context, caller auth.Caller) (Ticket, error)
 		expires = caller.Expires
 	}
 	key := ticketKey(owner, secret)
-	change := append(endingAt(expires), store.App.To(caller.App), tokenEndsAt.To(caller.Expires.UnixMilli()))
+	panel := store.AppIdentity(caller.App, caller.AppInstance)
+	change := append(endingAt(expires), store.App.To(panel), tokenEndsAt.To(caller.Expires.UnixMilli()))
 	if _, err := s.Store.Apply(ctx, key, store.Move{Set: change}); err != nil {
 		return Ticket{}, fmt.Errorf("storing a ticket: %w", err)
 	}
 	// Counting after the write keeps requests that race within the limit.
-	if err := s.checkRoom(ctx, owner, caller.App); err != nil {
+	if err := s.checkRoom(ctx, owner, panel); err != nil {
 		return Ticket{}, errors.Join(err, s.Store.Delete(ctx, key, nil))
 	}
 	return Ticket{s.URL + "?" + TicketParameter + "=" + string(owner) + "." + secret, expires}, nil

@@ -34,7 +34,7 @@ type Message struct {
 	Type         string `json:"type"`
 	CardID       string `json:"card_id,omitempty"`
 	InvocationID string `json:"invocation_id"`
-	// Panel is the app whose panel hears it too, if any does.
+	// Panel is the store.AppIdentity of the app whose panel hears it too, if any does.
 	Panel string `json:"-"`
 }
 

@@ -1,0 +1,116 @@
+package schema
+
+import (
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/tapgate-dev/tapgate/shared/jsonval"
+	"github.com/tapgate-dev/tapgate/shared/problem"
+)
+
+// writtenDefaults finds each node's default, digit for digit. A null is no default:
+// it is how generated schemas say that an argument is optional.
+func writtenDefaults(nodes []node, text jsonval.Value) map[node]jsonval.Value {
+	var defaults map[node]jsonval.Value
+	written := locator{"": text}
+	for _, n := range nodes {
+		if n.Default != nil && *n.Default != nil {
+			if defaults == nil {
+				defaults = map[node]jsonval.Value{}
+			}
+			defaults[n] = jsonval.Compact(written.at(jsontext.Pointer(pointerOf(n.Location) + "/default")))
+		}
+	}
+	return defaults
+}
+
+// WithDefaults adds to each object in args the defaults of the properties that it
+// leaves out. It takes no default that its own schema refuses, nor one from a
+// branch that may not apply. It fails rather than leave some out to keep to a limit.
+func (s *Schema) WithDefaults(args jsonval.Value) (jsonval.Value, []problem.Field) {
+	if s.defaults == nil {
+		return args, nil
+	}
+	f := filling{Schema: s, roomBytes: MaxArgsBytes - len(args), usable: map[*position][]jsonval.Member{}}
+	top := startWalk(s.root, required, len(args))
+	switch filled := f.fill(args, top); {
+	case f.roomBytes < 0 || len(filled) > MaxArgsBytes:
+		return nil, refuse("", "must be at most %d KB with their defaults filled in", MaxArgsBytes>>10)
+	case !top.spend(0):
+		return nil, tooMuchWork()
+	default:
+		return filled, nil
+	}
+}
+
+type filling struct {
+	*Schema
+	roomBytes int
+	usable    map[*position][]jsonval.Member
+}
+
+func noOthers(node) []node { return nil }
+
+func (f *filling) fill(value jsonval.Value, p *position) jsonval.Value {
+	switch kind := value.Kind(); {
+	case len(p.nodes) == 0 || f.roomBytes < 0:
+		return value
+	case kind == '[':
+		elements := jsonval.Elements(value)
+		for i, element := range elements {
+			elements[i] = f.fill(element, p.elements(noOthers))
+		}
+		return jsonval.Of(elements)
+	case kind == '{':
+		var members []jsonval.Member
+		given := map[string]bool{}
+		for name, member := range jsonval.Members(value) {
+			members, given[name] = append(members, jsonval.Member{Name: name, Value: f.fill(member, p.member(name, noOthers))}), true
+		}
+		for _, usual := range f.defaultsAt(p) {
+			if !given[usual.Name] && f.roomBytes >= 0 {
+				members, f.roomBytes = append(members, usual), f.roomBytes-len(usual.Name)-len(usual.Value)
+			}
+		}
+		return jsonval.Object(members...)
+	default:
+		return value
+	}
+}
+
+func (f *filling) defaultsAt(p *position) []jsonval.Member {
+	usable, known := f.usable[p]
+	if known {
+		return usable
+	}
+	var names []string
+	for _, n := range p.nodes {
+		for name := range n.Properties {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		if text := f.defaultOf(p.member(name, noOthers)); text != nil {
+			usable = append(usable, jsonval.Member{Name: name, Value: text})
+		}
+	}
+	f.usable[p] = usable
+	return usable
+}
+
+func (f *filling) defaultOf(p *position) jsonval.Value {
+	i := slices.IndexFunc(p.nodes, func(n node) bool { return f.defaults[n] != nil })
+	if i < 0 {
+		return nil
+	}
+	f.checking.Lock()
+	defer f.checking.Unlock()
+	f.meter = p.meter // the compiled nodes spend from the schema's meter
+	defer func() { p.meter = f.meter }()
+	if slices.ContainsFunc(p.nodes, func(n node) bool { return n.Validate(*p.nodes[i].Default) != nil }) {
+		return nil
+	}
+	return f.defaults[p.nodes[i]]
+}
