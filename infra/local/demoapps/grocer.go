@@ -128,7 +128,7 @@ func (c *cart) remove(_ *app.Call, args removal) (any, error) {
 
 func (c *cart) checkout(call *app.Call, _ struct{}) (any, error) {
 	var quote struct{ Revision int }
-	if json.Unmarshal(call.Preview, &quote) != nil || quote.Revision != c.Revision {
+	if app.Decode(call.Preview, &quote) != nil || quote.Revision != c.Revision {
 		return nil, app.Refuse("Your cart has changed since that total was shown, so nothing was charged")
 	}
 	if len(c.Lines) == 0 {

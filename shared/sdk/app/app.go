@@ -18,7 +18,8 @@ type Call struct {
 	Action       string `json:"action"`
 	// Undo is set when the action runs as the inverse of another.
 	Undo bool `json:"undo"`
-	// Preview is the result that the user saw when they approved, if the action has a preview.
+	// Preview is the result that the user saw when they approved, if the action has a
+	// preview. Read it with Decode.
 	Preview json.RawMessage `json:"preview"`
 	// Key is the Idempotency-Key. It is the same whenever Tapgate tries again
 	// after an unknown outcome.
@@ -66,12 +67,12 @@ func New(secrets Secrets) *App {
 }
 
 // Handle adds an action, before the app is served. Its arguments are decoded into
-// Args and its result is encoded, both by encoding/json. The context does not end
-// when Tapgate stops waiting, so that a change is not abandoned halfway.
+// Args by Decode, and its result is encoded by encoding/json. The context does not
+// end when Tapgate stops waiting, so that a change is not abandoned halfway.
 func Handle[Args any](app *App, action string, handler func(ctx context.Context, call *Call, args Args) (any, error)) {
 	app.actions[action] = func(ctx context.Context, call *Call, text json.RawMessage) (any, error) {
 		var args Args
-		if err := json.Unmarshal(text, &args); err != nil {
+		if err := Decode(text, &args); err != nil {
 			return nil, Refuse("the arguments do not fit %s: %v", action, err)
 		}
 		return handler(ctx, call, args)
@@ -104,8 +105,8 @@ func (a *App) run(r *http.Request) (any, error) {
 		Call
 		Args json.RawMessage `json:"args"`
 	}
-	if err := json.Unmarshal(body, &request); err != nil {
-		return nil, Refuse("the body is not a call: %v", err)
+	if err := Decode(body, &request); err != nil {
+		return nil, Refuse("the call cannot be read: %v", err)
 	}
 	action, ok := a.actions[request.Action]
 	if !ok {

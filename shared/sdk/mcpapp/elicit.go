@@ -10,6 +10,8 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/tapgate-dev/tapgate/shared/jsonval"
 )
 
 // parkingRevision is the first in which a call ends while the user thinks.
@@ -29,8 +31,9 @@ type Answer[Content any] struct {
 func (a Answer[Content]) Accepted() bool { return a.Action == "accept" }
 
 // Elicit shows a form and returns its answer. The schema is JSON text, whose
-// order the form's fields keep. Return any error from the tool, and change
-// nothing before the last question: what comes before a question may run again.
+// order the form's fields keep, and the content is decoded by app.Decode. Return
+// any error from the tool, and change nothing before the last question: what comes
+// before a question may run again.
 func Elicit[Content any](ctx context.Context, message, schema string) (Answer[Content], error) {
 	var answer Answer[Content]
 	var parsed jsonschema.Schema
@@ -48,15 +51,10 @@ func Elicit[Content any](ctx context.Context, message, schema string) (Answer[Co
 	if answer.Action = result.Action; !answer.Accepted() {
 		return answer, nil
 	}
-	if err := resolved.Validate(result.Content); err != nil {
+	if err := decodeContent(result.Content, resolved, &answer.Content); err != nil {
 		return Answer[Content]{}, fmt.Errorf("the answer does not fit the form: %w", err)
 	}
-	content, err := json.Marshal(result.Content)
-	if err != nil {
-		return Answer[Content]{}, err
-	}
-	err = json.Unmarshal(content, &answer.Content)
-	return answer, err
+	return answer, nil
 }
 
 // Visit asks the user to open a page, and reports whether they agreed to. That
@@ -72,7 +70,7 @@ type dialogueKey struct{}
 // needs no seal, for it holds nothing but what the client itself said.
 type dialogue struct {
 	request *mcp.CallToolRequest
-	answers map[string]*mcp.ElicitResult
+	answers map[string]*answer
 	asked   int
 	open    mcp.InputRequestMap
 }
@@ -95,7 +93,7 @@ func Questions(next mcp.MethodHandler) mcp.MethodHandler {
 	}
 }
 
-func ask(ctx context.Context, question *mcp.ElicitParams) (*mcp.ElicitResult, error) {
+func ask(ctx context.Context, question *mcp.ElicitParams) (*answer, error) {
 	d, ok := ctx.Value(dialogueKey{}).(*dialogue)
 	if !ok {
 		return nil, errors.New("a question needs a tool's context, on a server with mcpapp.Questions")
@@ -116,20 +114,27 @@ func ask(ctx context.Context, question *mcp.ElicitParams) (*mcp.ElicitResult, er
 		if question.URL != "" {
 			question.ElicitationID = key
 		}
-		return d.request.Session.Elicit(ctx, question)
+		result, err := d.request.Session.Elicit(ctx, question)
+		if err != nil {
+			return nil, err
+		}
+		return answerOf(result, nil)
 	}
 
 	if state := d.request.Params.RequestState; d.answers == nil && state != "" && json.Unmarshal([]byte(state), &d.answers) != nil {
 		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: "the request state is not this server's"}
 	}
 	if d.answers == nil {
-		d.answers = map[string]*mcp.ElicitResult{}
+		d.answers = map[string]*answer{}
 	}
 	if given, ok := d.request.Params.InputResponses[key].(*mcp.ElicitResult); ok {
-		d.answers[key] = given
+		arrived, _ := ctx.Value(arrivalKey{}).(arrival)
+		if d.answers[key], err = answerOf(given, jsonval.Get(arrived.params, "inputResponses", key)); err != nil {
+			return nil, err
+		}
 	}
-	if answer := d.answers[key]; answer != nil {
-		return answer, nil
+	if known := d.answers[key]; known != nil {
+		return known, nil
 	}
 	d.open = mcp.InputRequestMap{key: question}
 	return nil, ErrWaiting
