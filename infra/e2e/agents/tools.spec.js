@@ -41,9 +41,9 @@ test("a tool fills in the turn, and parts the reply between the model and the ho
   expect(outcome).toMatchObject({
     text: '{"state":"done","message":"Add is done.","result":{"id":"a","total":1299.9}}',
     isError: false,
-    invocation: { idempotency_key: "call_1", conversation: "c_1", turn: "t_1", project: "p_1" },
+    invocation: { app_name: "Shop", summary: "Add", conversation: "c_1", turn: "t_1", project: "p_1" },
   });
-  expect(shown).toMatchObject([{ type: "action_done", fallback_text: "Summe 1.299,90 €" }]);
+  expect(shown).toMatchObject([{ type: "action_done", fallback_text: "Shop: Add. Summe 1.299,90 €" }]);
   expect(shop.calls[0].raw).toContain('{"item":"tea","amount":9007199254740993}');
 
   await echo.call("call_2", { _say: "its own" });
@@ -86,7 +86,7 @@ test("the model can wait for its own user's calls alone, and hears of an edit", 
     state: "done",
     args: { amount: 4 },
   });
-  expect((await pay.call("call_6", { amount: 5 })).invocation.idempotency_key).toBe("call_6");
+  expect((await pay.call("call_6", { amount: 5 })).invocation.state).toBe("waiting");
 });
 
 test("a model's repeat of a call in doubt is no second run", async ({ offer, shop, network }) => {
@@ -127,7 +127,6 @@ test("the model is told why a call was refused", async ({ offer, shop }) => {
     ["call_1", "[]", "must be an object"],
     ["call_1", JSON.parse('{"item": "tea", "amount": 9007199254740993}'), "cannot be passed exactly"],
     ["call_1", `${'{"a":'.repeat(20_000)}1${"}".repeat(20_000)}`, "32 levels"],
-    [undefined, { item: "tea" }, "needs a key"],
   ]) {
     expect(await add.call(id, args)).toMatchObject({ isError: true, text: expect.stringContaining(told) });
   }

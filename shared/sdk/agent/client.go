@@ -91,10 +91,14 @@ func (c *Client) Catalogue(ctx context.Context) ([]Action, error) {
 // again returns the invocation as it stands. An action that fails is no error:
 // see the invocation's State.
 func (c *Client) Invoke(ctx context.Context, proposal Proposal) (*Invocation, error) {
+	return c.invoke(ctx, proposal, nil)
+}
+
+func (c *Client) invoke(ctx context.Context, proposal Proposal, onLost func()) (*Invocation, error) {
 	if proposal.Key == "" || strings.ContainsFunc(proposal.Key, unicode.IsControl) {
-		return nil, &Error{Code: "invalid_request", Detail: "a proposal needs a key with no control characters, such as the tool call's id"}
+		return nil, &Error{Code: "invalid_request", Detail: "a proposal needs a key with no control characters"}
 	}
-	return fetch[Invocation](ctx, c, request{method: http.MethodPost, path: "invocations", key: proposal.Key, body: proposal})
+	return fetch[Invocation](ctx, c, request{method: http.MethodPost, path: "invocations", key: proposal.Key, body: proposal, onLost: onLost})
 }
 
 // Get returns an invocation as it stands.

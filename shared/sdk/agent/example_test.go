@@ -52,7 +52,7 @@ func ExampleClient_Tools() {
 	outcome := tool.Call(ctx, "call_8Hq2", json.RawMessage(`{"product": "Bananas", "quantity": 1, "_say": "Added bananas"}`))
 	fmt.Println("To the model:", outcome.Text)
 	// Output:
-	// To the screen: action_done Added bananas
+	// To the screen: action_done Grocer: Add 1 × Bananas to your cart. Added bananas
 	// To the model: {"state":"done","message":"Add to cart is done.","result":{"line_id":"line_1","price":1.60,"product":"Bananas","quantity":1,"subtotal":1.60,"total":1.60}}
 }
 

@@ -1,41 +1,29 @@
 package agent
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"maps"
 	"sync"
 )
 
 // keyring stops a model from making a second action of one whose outcome it has
-// not heard. Its repeat has a new tool-call id, and is sent under the first's.
+// not heard. Its repeat has a new tool-call id, and is sent under the first's key.
 type keyring struct {
 	mu        sync.Mutex
 	unsettled map[string]string // a key, by its proposal's signature
-	taken     map[string]string // a key, by the id of the call that was sent under it
+	taken     map[string]string // the key that a call was sent under, by the call's own
 }
 
-// signatureOf is the same for two spellings of one proposal.
-func signatureOf(proposal Proposal, args json.RawMessage) string {
-	var tree any
-	decoder := json.NewDecoder(bytes.NewReader(args))
-	decoder.UseNumber()
-	_ = decoder.Decode(&tree) // malformed arguments are never sent
-	text, _ := json.Marshal([]any{proposal.App, proposal.Action, tree})
-	return string(text)
-}
-
-func (k *keyring) keyFor(id, signature string) string {
+// take returns the key to send a call under, and whether an earlier call took it.
+func (k *keyring) take(own, signature string) (key string, again bool) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	if k.taken == nil {
 		k.taken, k.unsettled = map[string]string{}, map[string]string{}
 	}
-	if k.taken[id] == "" {
-		k.taken[id] = cmp.Or(k.unsettled[signature], id)
-	}
-	return k.taken[id]
+	earlier := cmp.Or(k.taken[own], k.unsettled[signature])
+	k.taken[own] = cmp.Or(earlier, own)
+	return k.taken[own], earlier != ""
 }
 
 func (k *keyring) record(key, signature string, outcome Outcome) {

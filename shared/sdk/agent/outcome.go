@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 )
@@ -10,7 +11,8 @@ type Outcome struct {
 	// Text is for the model: a JSON object with message and, where there are any,
 	// state and result.
 	Text string
-	// IsError is set unless the action is done or may still be.
+	// IsError is set unless the action is done or may still be. It is also set if
+	// the app ended without the answer that it asked the user for.
 	IsError bool
 	// Invocation is nil if the proposal was refused, or got no reply.
 	Invocation *Invocation
@@ -26,7 +28,8 @@ func (o Outcome) settled() bool {
 // report is all that a model is told. It holds no block: their links to files
 // would let a model pass one on without the user's consent.
 type report struct {
-	State        State           `json:"state,omitempty"`
+	Repeat       bool            `json:"repeat,omitempty"`
+	State        string          `json:"state,omitempty"`
 	Message      string          `json:"message"`
 	InvocationID string          `json:"invocation_id,omitempty"`
 	Args         json.RawMessage `json:"args,omitempty"`
@@ -39,8 +42,18 @@ func (r report) text() string {
 	return string(text)
 }
 
-func reached(invocation *Invocation) Outcome {
-	told := report{State: invocation.State, Message: invocation.Message, Result: invocation.Result}
+// What a model reads before the outcome of an invocation that its call did not make.
+const (
+	repeated      = "Nothing new ran: this call repeats an earlier one, and what follows is that call's outcome. "
+	maybeRepeated = "Nothing new ran if you had made this same call before: what follows is then that call's outcome. "
+)
+
+// reached gives a caveat in place of the state, which a model would take for a plain success.
+func reached(invocation *Invocation, repeatNote string) Outcome {
+	told := report{
+		Repeat: repeatNote == repeated, State: cmp.Or(string(invocation.Caveat), string(invocation.State)),
+		Message: repeatNote + invocation.Message, Result: invocation.Result,
+	}
 	if invocation.Pending() {
 		told.InvocationID = invocation.ID
 		told.Message += " Do not make the call again. For its outcome, call " + waitTool + "."
@@ -48,13 +61,14 @@ func reached(invocation *Invocation) Outcome {
 	if slices.ContainsFunc(invocation.History, func(step Step) bool { return step.Event == "edited" }) {
 		told.Args = invocation.Args
 	}
-	return Outcome{Text: told.text(), IsError: !invocation.Pending() && invocation.State != Done, Invocation: invocation}
+	succeeded := invocation.State == Done && (invocation.Caveat == "" || invocation.Caveat == Accepted)
+	return Outcome{Text: told.text(), IsError: !invocation.Pending() && !succeeded, Invocation: invocation}
 }
 
 func failed(failure *Error) Outcome {
 	told := report{Message: "This call was refused: " + failure.Detail, Errors: failure.Fields}
 	if failure.InDoubt {
-		told = report{State: Unknown, Message: "Tapgate did not answer, so this may or may not have happened. Tell the user, and do not try it another way."}
+		told = report{State: string(Unknown), Message: "Tapgate did not answer, so this may or may not have happened. Tell the user, and do not try it another way."}
 	}
 	return Outcome{Text: told.text(), IsError: true, Err: failure}
 }

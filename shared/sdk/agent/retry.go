@@ -31,6 +31,7 @@ type request struct {
 	query        url.Values
 	key          string
 	body         any
+	onLost       func() // if set, told of each try that may have arrived and got no answer
 }
 
 func fetch[Reply any](ctx context.Context, c *Client, r request) (*Reply, error) {
@@ -61,13 +62,13 @@ func fetch[Reply any](ctx context.Context, c *Client, r request) (*Reply, error)
 		ctx, cancel := context.WithTimeout(ctx, attemptTimeout)
 		defer cancel()
 		got, failure := c.exchange(ctx, r.method, address, header, bytes.NewReader(body), int64(len(body)))
-		if failure != nil {
-			return failure
+		if reply = nil; failure == nil && (got.status != http.StatusOK || json.Unmarshal(got.body, &reply) != nil || reply == nil) {
+			failure = got.refusal()
 		}
-		if reply = nil; got.status != http.StatusOK || json.Unmarshal(got.body, &reply) != nil || reply == nil {
-			return got.refusal()
+		if failure != nil && failure.unanswered() && r.onLost != nil {
+			r.onLost()
 		}
-		return nil
+		return failure
 	})
 	if err != nil {
 		return nil, err

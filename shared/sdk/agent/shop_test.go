@@ -46,8 +46,10 @@ type shop struct {
 	network *network
 }
 
-func newShop(t *testing.T, attempts int) *shop {
-	s := &shop{World: world.New(t), network: &network{}}
+func newShop(t *testing.T, attempts int) *shop { return shopIn(world.New(t), attempts) }
+
+func shopIn(w *world.World, attempts int) *shop {
+	s := &shop{World: w, network: &network{}}
 	s.app = s.App("shop", shopManifest)
 	s.app.Answers("add", http.StatusOK, `{"id": 9007199254740993, "total": 1.50}`)
 	s.client = must(agent.New(agent.Config{URL: s.URL + "/", Key: s.AgentKey + "\n", Attempts: attempts, Transport: s.network}))

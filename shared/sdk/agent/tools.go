@@ -1,8 +1,10 @@
 package agent
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"time"
@@ -17,8 +19,11 @@ const (
 // Turn is what the host knows of one turn of a conversation. The model can set none of it.
 type Turn struct {
 	// User is required.
-	User                              string
-	Conversation, ID, Project, Locale string
+	User string
+	// ID tells this turn's calls from an earlier turn's that have the same ids. Keep
+	// it when you replay the turn after a crash, so that nothing runs twice.
+	ID                            string
+	Conversation, Project, Locale string
 	// Blocks lists the block types that this user's build draws. With none, every
 	// write waits on a card.
 	Blocks []string
@@ -63,7 +68,7 @@ func (c *Client) Tools(catalogue []Action, turn Turn) []Tool {
 			input, takesSay = withSay(input)
 		}
 		call := func(ctx context.Context, id string, args json.RawMessage) Outcome {
-			return box.call(ctx, proposal, id, args, takesSay)
+			return box.call(ctx, offer{proposal, takesSay, action.Risk == "read"}, id, args)
 		}
 		tools = append(tools, Tool{action.Tool, action.Description, input, call})
 	}
@@ -76,17 +81,40 @@ type toolbox struct {
 	keys   keyring
 }
 
-func (b *toolbox) call(ctx context.Context, proposal Proposal, id string, args json.RawMessage, takesSay bool) Outcome {
-	if len(args) == 0 { // as some models call a tool that takes nothing
+// offer is what all calls of one tool share.
+type offer struct {
+	proposal         Proposal
+	takesSay, isRead bool
+}
+
+func (b *toolbox) call(ctx context.Context, tool offer, id string, args json.RawMessage) Outcome {
+	if args = bytes.TrimSpace(args); len(args) == 0 || string(args) == "null" { // as some models call a tool that takes nothing
 		args = json.RawMessage("{}")
 	}
-	if takesSay {
+	proposal := tool.proposal
+	if tool.takesSay {
 		args, proposal.Say = takeSay(args)
 	}
 	signature := signatureOf(proposal, args)
-	proposal.Args, proposal.Key = args, b.keys.keyFor(id, signature)
-	invocation, err := b.client.Invoke(ctx, proposal)
-	outcome := b.conclude(ctx, invocation, err)
+	key, again := b.keys.take(keyOf(id, proposal, args), signature)
+	proposal.Args, proposal.Key = args, key
+
+	resent := false
+	invocation, err := b.client.invoke(ctx, proposal, func() { resent = true })
+	repeatNote := ""
+	switch {
+	case err != nil || !invocation.Repeat:
+	case tool.isRead && (invocation.State == Done || invocation.State == Failed):
+		// What it read then may be stale, and reading again changes nothing.
+		b.keys.release(key)
+		proposal.Key = rand.Text()
+		invocation, err = b.client.Invoke(ctx, proposal)
+	case again || !resent:
+		repeatNote = repeated
+	case b.turn.ID == "": // it met its own lost try, or else an earlier turn's call
+		repeatNote = maybeRepeated
+	}
+	outcome := b.conclude(ctx, invocation, err, repeatNote)
 	b.keys.record(proposal.Key, signature, outcome)
 	return outcome
 }
@@ -102,14 +130,14 @@ func (b *toolbox) wait(ctx context.Context, _ string, args json.RawMessage) Outc
 	if err == nil && invocation.User != b.turn.User || failure != nil && failure.Code == "not_found" {
 		return failed(notFound())
 	}
-	outcome := b.conclude(ctx, invocation, err)
+	outcome := b.conclude(ctx, invocation, err, "")
 	if err == nil && invocation.Conversation == b.turn.Conversation && outcome.settled() {
 		b.keys.release(invocation.Key)
 	}
 	return outcome
 }
 
-func (b *toolbox) conclude(ctx context.Context, invocation *Invocation, err error) Outcome {
+func (b *toolbox) conclude(ctx context.Context, invocation *Invocation, err error, repeatNote string) Outcome {
 	if failure, ok := errors.AsType[*Error](err); ok {
 		return failed(failure)
 	}
@@ -117,7 +145,7 @@ func (b *toolbox) conclude(ctx context.Context, invocation *Invocation, err erro
 	ctx, cancel := context.WithTimeout(ctx, cmp.Or(b.turn.Wait, longestPoll))
 	defer cancel()
 	invocation, err = b.client.follow(ctx, invocation, b.show)
-	outcome := reached(invocation) // what is known already is still true
+	outcome := reached(invocation, repeatNote) // what is known already is still true
 	outcome.Err, _ = errors.AsType[*Error](err)
 	return outcome
 }

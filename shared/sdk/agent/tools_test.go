@@ -45,9 +45,10 @@ func TestAToolFillsInTheTurnAndPartsTheReply(t *testing.T) {
 
 	want(t, outcome.Text, `{"state":"done","message":"Add is done.","result":{"id":9007199254740993,"total":1.50}}`)
 	want(t, outcome.IsError, false)
-	want(t, shown[0].FallbackText, "Für 1,50 € hinzugefügt")
+	want(t, shown[0].FallbackText, "Shop: Add. Für 1,50 € hinzugefügt")
 	got := outcome.Invocation
-	want(t, got.Key+got.Conversation+got.Turn+got.Project, "call_1c_1t_1p_1")
+	want(t, got.AppName+": "+got.Summary, "Shop: Add")
+	want(t, got.Conversation+got.Turn+got.Project, "c_1t_1p_1")
 	want(t, s.app.WantCalls("add", 1)[0].Args, `{"amount":9007199254740993,"item":"tea"}`)
 
 	tools.call("shop__echo", "call_2", `{"_say": "its own"}`)
@@ -112,7 +113,7 @@ func TestTheModelCanWaitForItsOwnUsersCallsAlone(t *testing.T) {
 	want(t, tools.call("shop__pay", "call_4", `{}`).Invocation.ID, asked.Invocation.ID)
 	s.User("u_1").Respond(asked.Invocation.Blocks[0].ID, "accept").OK()
 	wantIn(t, tools.call("wait_for_invocation", "call_5", args).Text, `"state":"done"`)
-	want(t, tools.call("shop__pay", "call_6", `{}`).Invocation.Key, "call_6")
+	want(t, tools.call("shop__pay", "call_6", `{}`).Invocation.State, agent.Waiting)
 }
 
 func TestAModelsRepeatOfACallInDoubtIsNoSecondRun(t *testing.T) {

@@ -23,8 +23,8 @@ type Action struct {
 
 // Proposal is a request to use an action.
 type Proposal struct {
-	// Key makes a repeat harmless, and the model's tool-call id serves. It is
-	// required, and is scoped to the user and the conversation.
+	// Key makes a repeat harmless. It is required, is scoped to the user and the
+	// conversation, and must be new for each action: not every provider's tool-call id is.
 	Key    string `json:"-"`
 	User   string `json:"user"`
 	App    string `json:"app"`
@@ -58,12 +58,25 @@ const (
 	Withdrawn State = "withdrawn" // never sent: the agent took it back
 )
 
+// Caveat says why Done, or an undo's undone, must not be told as a plain success.
+type Caveat string
+
+// The caveats. After the last two, the app may have done nothing.
+const (
+	Accepted         Caveat = "accepted"          // the app took it, and has not said that it finished
+	QuestionDeclined Caveat = "question_declined" // the user declined what the app asked
+	QuestionExpired  Caveat = "question_expired"  // the user did not answer it in time
+)
+
 // Invocation is one proposed use of an action.
 type Invocation struct {
 	ID     string `json:"id"`
 	User   string `json:"user"`
 	App    string `json:"app"`
 	Action string `json:"action"`
+	// AppName and Summary are the manifest's own words. Show them wherever the model's are shown.
+	AppName string `json:"app_name"`
+	Summary string `json:"summary"`
 	// Args is as proposed, or as the user edited them.
 	Args         json.RawMessage `json:"args"`
 	Conversation string          `json:"conversation"`
@@ -71,12 +84,18 @@ type Invocation struct {
 	Project      string          `json:"project"`
 	Key          string          `json:"idempotency_key"`
 	State        State           `json:"state"`
+	Caveat       Caveat          `json:"caveat,omitzero"`
+	// Repeat is set in Invoke's reply if an earlier request made the invocation, and
+	// this one ran nothing. That may be the client's own try, whose reply was lost.
+	Repeat bool `json:"repeat,omitzero"`
 	// Unfinished is also set while a done action's files are being fetched.
 	Unfinished bool `json:"pending"`
 	// Message and Result are for the model.
 	Message string          `json:"message"`
 	Result  json.RawMessage `json:"result,omitempty"`
 	Error   string          `json:"error"`
+	// ErrorCode is the kind of Error, such as refused or unreachable.
+	ErrorCode string `json:"error_code,omitzero"`
 	// Undo is set once the invocation is done.
 	Undo *Undo `json:"undo,omitempty"`
 	// Blocks are for the user's screen.
@@ -95,10 +114,12 @@ func (i *Invocation) Pending() bool {
 // Undo is where the taking back of an invocation stands.
 type Undo struct {
 	// State is available, unavailable, expired, running, undone, failed or unknown.
-	State   string    `json:"state"`
-	Until   time.Time `json:"until,omitzero"`
-	Attempt int       `json:"attempt,omitzero"`
-	Error   string    `json:"error,omitzero"`
+	State     string    `json:"state"`
+	Until     time.Time `json:"until,omitzero"`
+	Attempt   int       `json:"attempt,omitzero"`
+	Caveat    Caveat    `json:"caveat,omitzero"`
+	Error     string    `json:"error,omitzero"`
+	ErrorCode string    `json:"error_code,omitzero"`
 }
 
 // Block is a piece of UI. It encodes as the JSON that the web SDK draws.

@@ -56,10 +56,7 @@ export class Tapgate {
    */
   async invoke({ key, ...body }: Proposal, options: RequestOptions = {}): Promise<Invocation> {
     if (typeof key !== "string" || !/^\P{Cc}{1,256}$/u.test(key)) {
-      throw new TapgateError(
-        "invalid_request",
-        "a proposal needs a key of 1 to 256 bytes, such as the tool call's id",
-      );
+      throw new TapgateError("invalid_request", "a proposal needs a key of 1 to 256 bytes");
     }
     checkArgs(body.args);
     return this.#http.send("POST", "invocations", { ...options, key, body });

@@ -19,6 +19,8 @@ export interface RequestOptions {
    */
   blocks?: readonly string[];
   signal?: AbortSignal;
+  /** Told of each try that may have arrived and got no answer. */
+  onLost?: (error: TapgateError) => void;
 }
 
 /** One call of the API. Each of them is safe to send twice. */
@@ -66,7 +68,7 @@ export class Http {
     if (call.key) headers.set("Idempotency-Key", String.fromCharCode(...new TextEncoder().encode(call.key)));
     if (call.blocks?.length) headers.set("Tapgate-Blocks", call.blocks.join());
 
-    return this.#retry(call.signal, async () => {
+    return this.#retry(call, async () => {
       const [response, text] = await within(ATTEMPT_MS, call.signal, (signal) =>
         this.#exchange(url.href, { method, headers, body, signal }),
       );
@@ -78,7 +80,7 @@ export class Http {
 
   /** Sends bytes to a signed link, which is its own credential: the key is not for the file store. */
   put({ url, ...init }: RequestInit & { url: string }, signal?: AbortSignal): Promise<void> {
-    return this.#retry(signal, async () => {
+    return this.#retry({ signal }, async () => {
       const [response] = await this.#exchange(url, { ...init, signal });
       // A link takes one upload, so 412 means that a try whose reply was lost has stored it.
       if (response.ok || response.status === 412) return;
@@ -95,7 +97,7 @@ export class Http {
     }
   }
 
-  async #retry<Reply>(signal: AbortSignal | undefined, tryOnce: () => Promise<Reply>): Promise<Reply> {
+  async #retry<Reply>({ signal, onLost }: RequestOptions, tryOnce: () => Promise<Reply>): Promise<Reply> {
     let inDoubt = false;
     for (let attempt = 1; ; attempt++) {
       try {
@@ -105,6 +107,7 @@ export class Http {
         // A refusal of this try says nothing of an earlier one whose reply was lost.
         inDoubt ||= isUnanswered(error);
         error.inDoubt = inDoubt;
+        if (isUnanswered(error)) onLost?.(error);
         const isLast = attempt >= this.#attempts || error.retryAfterMs > LONGEST_RETRY_AFTER_MS;
         if (isLast || !isPassing(error)) throw error;
         await sleep(Math.max(error.retryAfterMs, backoffMs(attempt)), signal);

@@ -2,15 +2,19 @@ import type { Block } from "../../web/src/wire.js";
 import { checkArgs, objectOf } from "./args.js";
 import type { Tapgate } from "./client.js";
 import { notFound, TapgateError } from "./error.js";
-import { Keyring, signatureOf } from "./keyring.js";
-import { failed, type Outcome, reached, WAIT_TOOL } from "./outcome.js";
+import { keyOf, signatureOf } from "./key.js";
+import { Keyring } from "./keyring.js";
+import { failed, MAYBE_REPEATED, type Outcome, REPEATED, reached, WAIT_TOOL } from "./outcome.js";
 import type { Action, InputSchema, Invocation } from "./wire.js";
 
 /** What the host knows of one turn of a conversation. The model can set none of it. */
 export interface Turn {
   user: string;
   conversation?: string;
-  /** The turn's own id. */
+  /**
+   * Tells this turn's calls from an earlier turn's that have the same ids. Keep it when you replay the
+   * turn after a crash, so that nothing runs twice.
+   */
   id?: string;
   project?: string;
   locale?: string;
@@ -96,7 +100,7 @@ class Toolbox {
   }
 
   async call(offer: Offer, id: string, input: unknown, signal?: AbortSignal): Promise<Outcome> {
-    const { app, action, tool } = offer.action;
+    const { app, action, risk } = offer.action;
     const { user, conversation, id: turn, project, locale, blocks } = this.#turn;
     const whole = objectOf(input);
     const { _say, ...rest } = whole;
@@ -105,15 +109,32 @@ class Toolbox {
     // The inverse is the only one that Tapgate looks for.
     const offered = offer.inverse ? [offer.inverse] : undefined;
     checkArgs(args); // before the signature, which walks them
-    const signature = signatureOf(tool, args);
-    const key = this.#keys.keyFor(id, signature);
-    const proposal = { key, user, app, action, args, offered, say, conversation, turn, project, locale };
+    const proposal = { user, app, action, args, offered, say, conversation, turn, project, locale };
+    const signature = await signatureOf(proposal);
+    let { key, again } = this.#keys.take(await keyOf(id, proposal), signature);
 
-    const first = await this.#client.invoke(proposal, { blocks, signal }).catch((error) => {
-      if (error instanceof TapgateError && error.inDoubt) this.#keys.hold(key, signature);
-      throw error;
-    });
-    const outcome = await this.#conclude(first, signal);
+    let resent = false;
+    const onLost = (): void => {
+      resent = true;
+    };
+    const propose = (): Promise<Invocation> =>
+      this.#client.invoke({ ...proposal, key }, { blocks, signal, onLost }).catch((error) => {
+        if (error instanceof TapgateError && error.inDoubt) this.#keys.hold(key, signature);
+        throw error;
+      });
+    let first = await propose();
+    let repeatNote = "";
+    if (first.repeat && risk === "read" && (first.state === "done" || first.state === "failed")) {
+      // What it read then may be stale, and reading again changes nothing.
+      this.#keys.releaseIfSettled(first, key);
+      key = crypto.randomUUID();
+      first = await propose();
+    } else if (first.repeat && (again || !resent)) {
+      repeatNote = REPEATED;
+    } else if (first.repeat && !turn) {
+      repeatNote = MAYBE_REPEATED; // it met its own lost try, or else an earlier turn's call
+    }
+    const outcome = await this.#conclude(first, signal, repeatNote);
     this.#keys.hold(key, signature);
     this.#keys.releaseIfSettled(outcome.invocation ?? first, key);
     return outcome;
@@ -136,7 +157,7 @@ class Toolbox {
   }
 
   /** Whatever goes wrong from here on, what is known already is still true, and the model is told it. */
-  async #conclude(first: Invocation, signal?: AbortSignal): Promise<Outcome> {
+  async #conclude(first: Invocation, signal?: AbortSignal, repeatNote = ""): Promise<Outcome> {
     const { blocks, onBlocks, waitMs: timeoutMs = 20_000 } = this.#turn;
     let last = first;
     const onChange = async (invocation: Invocation): Promise<void> => {
@@ -145,9 +166,9 @@ class Toolbox {
     };
     try {
       await onChange(first);
-      return reached(await this.#client.wait(first, { blocks, signal, timeoutMs, onChange }));
+      return reached(await this.#client.wait(first, { blocks, signal, timeoutMs, onChange }), repeatNote);
     } catch (error) {
-      return { ...reached(last), error };
+      return { ...reached(last, repeatNote), error };
     }
   }
 }

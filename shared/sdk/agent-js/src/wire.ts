@@ -24,7 +24,10 @@ export interface Action {
 }
 
 export interface Proposal {
-  /** Makes a repeat harmless, and the model's tool-call id serves. It is scoped to the user and the conversation. */
+  /**
+   * Makes a repeat harmless. It is scoped to the user and the conversation, and must be new for each
+   * action: not every provider's tool-call id is.
+   */
   key: string;
   user: string;
   app: string;
@@ -44,6 +47,11 @@ export interface Proposal {
 export interface Invocation extends UsersInvocation {
   user: string;
   idempotency_key: string;
+  /**
+   * Set in the reply to `invoke` if an earlier request made the invocation, and this one ran nothing.
+   * That may be the client's own try, whose reply was lost.
+   */
+  repeat?: boolean;
   /** For the model, with `result`. */
   message: string;
   result?: Json;
