@@ -51,7 +51,7 @@ type line struct {
 	mu      sync.Mutex
 	notes   []slog.Attr
 	counted []Metric
-	level   slog.Level
+	faults  faults
 }
 
 type contextKey struct{}
@@ -63,7 +63,11 @@ func (l *Log) Begin(ctx context.Context, function string) (_ context.Context, en
 		current.mu.Lock()
 		defer current.mu.Unlock()
 		now := time.Now()
-		record := slog.NewRecord(now, current.level, function, 0)
+		record := slog.NewRecord(now, slog.LevelInfo, function, 0)
+		if len(current.faults.texts) > 0 {
+			record.Level = slog.LevelError
+			record.AddAttrs(slog.String("error", current.faults.String()))
+		}
 		record.AddAttrs(append(current.notes, slog.Float64("ms", float64(now.Sub(began).Microseconds())/1000))...)
 		record.AddAttrs(metrics(current.counted, now)...)
 		_ = l.handler.Handle(ctx, record) // there is nowhere left to report a broken log
@@ -83,11 +87,10 @@ func Count(ctx context.Context, metric Metric) {
 	edit(ctx, func(l *line) { l.counted = append(l.counted, metric) })
 }
 
-// Fault records an error of Tapgate's own, or of AWS's.
+// Fault records an error of Tapgate's own, or of AWS's, beside any before it.
 func Fault(ctx context.Context, err error) {
-	Note(ctx, "error", err.Error())
 	Count(ctx, Errors)
-	edit(ctx, func(l *line) { l.level = slog.LevelError })
+	edit(ctx, func(l *line) { l.faults.add(err.Error()) })
 }
 
 func edit(ctx context.Context, change func(*line)) {
