@@ -107,6 +107,16 @@ func (s Server) handle(route Route, r *Request) (value any, err error) {
 			return nil, problem.New(problem.Forbidden, "this route is not open to the %s", r.Caller.Kind)
 		}
 	}
+	if err := checkQuery(r.URL.RawQuery); err != nil {
+		if route.Callers != 0 {
+			return nil, err
+		}
+		// A route with no credential is opened by a browser, and a person needs its
+		// page and no JSON. It acts on no part of the query.
+		r.Note("code", string(problem.InvalidRequest))
+		r.Request = r.Clone(r.Context())
+		r.URL.RawQuery = ""
+	}
 	return route.Handle(r)
 }
 
