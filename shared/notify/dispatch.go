@@ -37,6 +37,9 @@ type Dispatcher struct {
 type Write struct {
 	Item   store.Item
 	Record *invocation.Record
+	// Unread is set in place of both if this release cannot decode the item, as after
+	// a rollback. It is the stream's image, which a job keeps for a release that can.
+	Unread jsonval.Value
 }
 
 // Read decodes an item from the stream.
@@ -91,10 +94,25 @@ func (d *Dispatcher) Dispatch(ctx context.Context, writes []Write) (done int) {
 	}
 	extras.Go(func() { d.watch(ctx, writes) })
 
-	afterWork, workErr := visits(writes).send(ctx, d.Queues.Work, done)
+	afterUnread, unreadErr := d.keepUnread(ctx, writes[:done])
+	afterWork, workErr := visits(writes).send(ctx, d.Queues.Work, afterUnread)
 	afterWebhooks, webhookErr := webhooks.send(ctx, d.Queues.Webhooks, afterWork)
-	report(ctx, errors.Join(planErr, workErr, webhookErr))
+	report(ctx, errors.Join(planErr, unreadErr, workErr, webhookErr))
 	return afterWebhooks
+}
+
+// keepUnread returns how many of the writes, from the first, are readable or queued.
+// Each is sent by itself, since several items could be over the size of one batch.
+func (d *Dispatcher) keepUnread(ctx context.Context, writes []Write) (int, error) {
+	for i, w := range writes {
+		if w.Unread == nil {
+			continue
+		}
+		if _, err := d.Queues.Work.Send(ctx, Job{Format: JobFormat, Unread: w.Unread}); err != nil {
+			return i, fmt.Errorf("queueing a write that cannot be read: %w", err)
+		}
+	}
+	return len(writes), nil
 }
 
 // plan works out who is to hear of a write.

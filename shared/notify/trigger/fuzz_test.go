@@ -17,7 +17,7 @@ func FuzzAnyStreamEventGetsAnErrorOrJSON(f *testing.F) {
 	f.Add(sample)
 	read := handle("the table's stream", func(_ context.Context, event streamEvent) (due []int64) {
 		for _, record := range event.Records {
-			if write, err := notify.Read(itemOf(record.Change.NewImage)); err == nil && write.Record != nil {
+			if write, err := notify.ReadImage(record.Change.NewImage); err == nil && write.Record != nil {
 				due = append(due, write.Record.Due().UnixMilli(), write.Record.CreatedAt().UnixMilli())
 			}
 		}

@@ -2,26 +2,19 @@ package trigger
 
 import (
 	"context"
-	"strconv"
 
+	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/logline"
 	"github.com/tapgate-dev/tapgate/shared/notify"
-	"github.com/tapgate-dev/tapgate/shared/store"
 )
 
 type streamEvent struct {
 	Records []struct {
 		Change struct {
 			SequenceNumber string
-			NewImage       map[string]attribute // none for a deletion
+			NewImage       jsonval.Value // none for a deletion
 		} `json:"dynamodb"`
 	}
-}
-
-// attribute has the types that Tapgate writes.
-type attribute struct {
-	S, N *string
-	L    []attribute
 }
 
 // Stream feeds the table's stream to the dispatcher.
@@ -33,10 +26,10 @@ func Stream(d *notify.Dispatcher) Handler {
 		var writes []notify.Write
 		var sequence []string
 		for _, record := range event.Records {
-			write, err := notify.Read(itemOf(record.Change.NewImage))
-			if err != nil { // it would be no more readable next time, and would hold up its shard
+			write, err := notify.ReadImage(record.Change.NewImage)
+			if err != nil { // failing it would hold up its shard
 				logline.Fault(ctx, err)
-				continue
+				write = notify.Write{Unread: record.Change.NewImage}
 			}
 			writes, sequence = append(writes, write), append(sequence, record.Change.SequenceNumber)
 		}
@@ -46,28 +39,4 @@ func Stream(d *notify.Dispatcher) Handler {
 		}
 		return reply
 	})
-}
-
-// itemOf leaves out any attribute of another type, as a hand edit might add.
-func itemOf(image map[string]attribute) store.Item {
-	item := make(store.Item, len(image))
-	for name, a := range image {
-		switch {
-		case a.S != nil:
-			item[name] = *a.S
-		case a.N != nil:
-			if n, err := strconv.ParseInt(*a.N, 10, 64); err == nil {
-				item[name] = n
-			}
-		case a.L != nil:
-			var texts []string
-			for _, member := range a.L {
-				if member.S != nil {
-					texts = append(texts, *member.S)
-				}
-			}
-			item[name] = texts
-		}
-	}
-	return item
 }

@@ -14,7 +14,9 @@ import (
 	"github.com/tapgate-dev/tapgate/shared/invocation"
 	"github.com/tapgate-dev/tapgate/shared/logline"
 	"github.com/tapgate-dev/tapgate/shared/notify"
+	"github.com/tapgate-dev/tapgate/shared/notify/socket"
 	"github.com/tapgate-dev/tapgate/shared/service"
+	"github.com/tapgate-dev/tapgate/shared/store"
 )
 
 // Worker is safe for use by many goroutines.
@@ -51,9 +53,30 @@ func (w *Worker) Do(ctx context.Context, job notify.Job) (err error) {
 		}
 	case job.Webhook != nil:
 		return w.deliver(ctx, job)
+	case job.Unread != nil:
+		return w.dispatch(ctx, job)
 	}
 	return fmt.Errorf("the message is not a job of format %d", notify.JobFormat)
 }
+
+// dispatch announces a write that the stream's reader could not decode. It fails
+// for as long as this release cannot either, so that the write is kept.
+func (w *Worker) dispatch(ctx context.Context, job notify.Job) error {
+	write, err := notify.ReadImage(job.Unread)
+	if err != nil {
+		return err
+	}
+	dispatcher := notify.Dispatcher{Service: w.Service, Queues: w.queues, Sockets: noSockets{}}
+	if dispatcher.Dispatch(ctx, []notify.Write{write}) == 0 {
+		return errors.New("a kept write was not dispatched")
+	}
+	return nil
+}
+
+// noSockets pushes nothing: the worker's role may not, and clients list every minute.
+type noSockets struct{}
+
+func (noSockets) Tell(context.Context, store.Owner, []socket.Message) error { return nil }
 
 // visit goes round again only if it came early. Any write since has called for
 // its own visit through the stream, so timers neither multiply nor outlive
