@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"os"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 
@@ -14,10 +15,13 @@ import (
 	"github.com/tapgate-dev/tapgate/shared/manifest/source"
 )
 
-func init() { register("apply", "Store manifests in a deployment, or in tapgate dev.", &applyCmd{}) }
+func init() {
+	register("apply", "Check manifests, and store them in a deployment, or in tapgate dev.", &applyCmd{})
+}
 
 type applyCmd struct {
 	deploymentFlags
+	ignoreFlag
 	Files      []string `arg:"" name:"file" help:"Manifests, in JSON or YAML. {{env.NAME}} is filled from the environment."`
 	ShowSecret bool     `help:"Print each app's signing secret. It is left out otherwise, to keep it from a CI log."`
 }
@@ -27,9 +31,17 @@ func (c *applyCmd) Run(ctx context.Context, out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	apps, err := c.load(client.Local)
+	report, err := newReport(c.ignoreFlag)
 	if err != nil {
 		return err
+	}
+	apps, err := c.load(client.Local, report)
+	if err != nil {
+		return err
+	}
+	report.printAny(out)
+	if unsafe := report.unsafe(); len(unsafe) > 0 {
+		return fmt.Errorf("nothing was applied: mend these safety errors, or name each in --ignore: %s", strings.Join(unsafe, ", "))
 	}
 	for i, app := range apps {
 		if err := c.apply(ctx, client, app, out); err != nil {
@@ -39,8 +51,8 @@ func (c *applyCmd) Run(ctx context.Context, out io.Writer) error {
 	return nil
 }
 
-// load checks every file before any is sent.
-func (c *applyCmd) load(local bool) ([]*manifest.App, error) {
+// load reads and reviews every file before any is sent.
+func (c *applyCmd) load(local bool, report *checkReport) ([]*manifest.App, error) {
 	apps := make([]*manifest.App, len(c.Files))
 	fileOf := map[string]string{}
 	for i, file := range c.Files {
@@ -55,6 +67,7 @@ func (c *applyCmd) load(local bool) ([]*manifest.App, error) {
 			return nil, fmt.Errorf("%s and %s are both the app %s", other, file, apps[i].ID)
 		}
 		fileOf[apps[i].ID] = file
+		report.review(file, data)
 	}
 	return apps, nil
 }

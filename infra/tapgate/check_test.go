@@ -7,6 +7,8 @@ import (
 	"testing"
 )
 
+func ignoring(rules ...string) ignoreFlag { return ignoreFlag{rules} }
+
 func TestCheckReportsByLineAndFailsTheBuild(t *testing.T) {
 	t.Chdir(t.TempDir())
 	manifest := "id: shop\nurl: https://shop.example/\nactions:\n  - id: pay\n    risk: read\n"
@@ -20,11 +22,11 @@ func TestCheckReportsByLineAndFailsTheBuild(t *testing.T) {
 	}{
 		{checkCmd{}, "shop.yaml:5: error: /actions/0/risk: pay is a read", 1},
 		{checkCmd{JSON: true}, `{"file":"shop.yaml","line":5,"pointer":"/actions/0/risk","action":"pay","severity":"error","rule":"unguarded",`, 1},
-		{checkCmd{Ignore: []string{"unguarded:other"}}, "[unguarded]", 1},
-		{checkCmd{Ignore: []string{"unguarded:pay"}}, "shop.yaml:4: warning: ", 0},
-		{checkCmd{Ignore: []string{"unguarded"}, Strict: true}, "[description]", 1},
-		{checkCmd{Ignore: []string{"unguarded", "description"}, JSON: true}, `{"findings":[],"errors":0,"warnings":0}`, 0},
-		{checkCmd{Ignore: []string{"invalid"}}, "", 2},
+		{checkCmd{ignoreFlag: ignoring("unguarded:other")}, "[unguarded]", 1},
+		{checkCmd{ignoreFlag: ignoring("unguarded:pay")}, "shop.yaml:4: warning: ", 0},
+		{checkCmd{ignoreFlag: ignoring("unguarded"), Strict: true}, "[description]", 1},
+		{checkCmd{ignoreFlag: ignoring("unguarded", "description"), JSON: true}, `{"findings":[],"errors":0,"warnings":0}`, 0},
+		{checkCmd{ignoreFlag: ignoring("invalid")}, "", 2},
 		{checkCmd{Files: []string{"missing.yaml"}}, "", 2},
 	} {
 		c.command.Files = append(c.command.Files, "shop.yaml")

@@ -2,10 +2,12 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/tapgate-dev/tapgate/infra/local"
 )
@@ -19,6 +21,7 @@ type dataFlag struct {
 
 type devCmd struct {
 	dataFlag
+	ignoreFlag
 	Listen   string   `default:"127.0.0.1:8787" help:"A loopback address to serve on."`
 	App      []string `placeholder:"FILE" sep:"none" help:"A manifest to load; repeat for more. With none, the demo is loaded."`
 	Origin   []string `placeholder:"URL" help:"The origin of a page of yours on which users connect accounts; repeat for more."`
@@ -26,11 +29,27 @@ type devCmd struct {
 }
 
 func (c *devCmd) Run(ctx context.Context, out io.Writer) error {
+	report, err := newReport(c.ignoreFlag)
+	if err != nil {
+		return err
+	}
 	server, err := local.Start(ctx, local.Config{
 		Listen: c.Listen, Dir: c.Data, Apps: c.App, Demo: len(c.App) == 0, DynamoDB: c.DynamoDB, Origins: c.Origin, Log: os.Stderr,
 	})
 	if err != nil {
 		return inFull(err)
+	}
+	// A draft is served as it is, so that its author can see what a finding means.
+	for _, file := range c.App {
+		data, err := readManifestFile(file)
+		if err != nil {
+			return errors.Join(err, server.Close())
+		}
+		report.review(file, data)
+	}
+	report.printAny(out)
+	if unsafe := report.unsafe(); len(unsafe) > 0 {
+		fmt.Fprintln(out, "tapgate apply will stop on these safety errors:", strings.Join(unsafe, ", "))
 	}
 	fmt.Fprintf(out, "Tapgate is serving on %s\n  console  %[1]s/console\n  keys     %s\n", server.URL, filepath.Join(c.Data, local.AccessFile))
 	<-ctx.Done()

@@ -60,6 +60,11 @@ type Finding struct {
 	Detail   string   `json:"detail"`
 }
 
+// Unsafe reports whether the finding is an error in what would run, and not only in a card's wording.
+func (f Finding) Unsafe() bool {
+	return f.Severity == Error && !slices.Contains([]Rule{Title, Body, Button}, f.Rule)
+}
+
 // File reviews a manifest's text, and returns its findings in the order of the
 // file. A variable that is not set is only a warning, so that a build needs no
 // secrets. An invalid manifest is reviewed no further.
