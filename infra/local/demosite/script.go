@@ -44,16 +44,16 @@ type turn struct {
 	Locale       string `json:"locale"`
 
 	backend backend
-	made    []string
 }
 
 func (b backend) chat(ctx context.Context, t turn) (any, error) {
 	t.backend = b
-	reply, err := t.answer(ctx)
+	// A reload must not leave a turn half played. The page reads what ran from the history.
+	reply, err := t.answer(context.WithoutCancel(ctx))
 	if err != nil {
-		reply = "I couldn’t do that: " + err.Error()
+		reply = replyToError(err)
 	}
-	return map[string]any{"reply": reply, "invocations": t.made}, nil
+	return reply, nil
 }
 
 func (t *turn) answer(ctx context.Context) (string, error) {
@@ -69,25 +69,15 @@ func (t *turn) answer(ctx context.Context) (string, error) {
 // propose invokes an action, and words the reply for where that leaves it.
 func (t *turn) propose(ctx context.Context, p agent.Proposal, ifDone, ifWaiting string) (string, error) {
 	made, err := t.invoke(ctx, p)
-	switch {
-	case err != nil:
+	if err != nil {
 		return "", err
-	case made.State == agent.Done:
-		return ifDone, nil
-	case made.State == agent.Failed:
-		return "That didn’t work: " + made.Error, nil
-	default:
-		return ifWaiting, nil
 	}
+	return replyTo(made, ifDone, ifWaiting), nil
 }
 
 func (t *turn) invoke(ctx context.Context, p agent.Proposal) (*agent.Invocation, error) {
 	p.Conversation, p.Turn, p.Project, p.Locale = t.Conversation, t.ID, t.Conversation, t.Locale
-	made, err := t.backend.invoke(ctx, p)
-	if err == nil {
-		t.made = append(t.made, made.ID)
-	}
-	return made, err
+	return t.backend.invoke(ctx, p)
 }
 
 func addition(product string, quantity int) agent.Proposal {
@@ -106,18 +96,27 @@ func (t *turn) add(ctx context.Context, heard []string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return t.propose(ctx, addition(heard[2], quantity),
-		"Done. It can be taken back, so I didn’t need to ask.",
-		"That’s a lot, so Grocer wants you to confirm. You can change the quantity on the card.")
+	return t.propose(ctx, addition(heard[2], quantity), "Done. It can be taken back, so I didn’t need to ask.",
+		"This one needs your approval. You can change the quantity on the card.")
 }
 
 func (t *turn) breakfast(ctx context.Context, _ []string) (string, error) {
+	var added []string
+	reply := "Toast, eggs and coffee. Take back any of them, or all at once."
 	for _, product := range []string{"sourdough", "eggs", "coffee"} {
-		if _, err := t.invoke(ctx, addition(product, 1)); err != nil {
-			return "", err
+		made, err := t.invoke(ctx, addition(product, 1))
+		switch {
+		case err != nil:
+			return stoppedAt(product, added, replyToError(err)), nil
+		case made.State == agent.Waiting:
+			reply = "Some of breakfast waits for your approval."
+		case succeeded(made):
+			added = append(added, product)
+		default:
+			return stoppedAt(product, added, replyTo(made, "", "")), nil
 		}
 	}
-	return "Toast, eggs and coffee. Take back any of them, or all at once.", nil
+	return reply, nil
 }
 
 func (t *turn) checkout(ctx context.Context, _ []string) (string, error) {
@@ -148,13 +147,16 @@ func stickerOrder() agent.Proposal {
 }
 
 func (t *turn) stickers(ctx context.Context, _ []string) (string, error) {
-	return t.propose(ctx, stickerOrder(), "Here they are.", "Studio is drawing them.")
+	return t.propose(ctx, stickerOrder(), "Here they are.", "")
 }
 
 func (t *turn) print(ctx context.Context, _ []string) (string, error) {
 	drawn, err := t.lastStickers(ctx)
 	if err != nil {
 		return "", err
+	}
+	if !succeeded(drawn) {
+		return "I have no stickers to print yet. " + replyTo(drawn, "", ""), nil
 	}
 	var result struct {
 		Content []struct {
@@ -172,13 +174,13 @@ func (t *turn) print(ctx context.Context, _ []string) (string, error) {
 		}
 	}
 	return t.propose(ctx, agent.Proposal{App: "printshop", Action: "order_prints", Args: map[string]any{"images": images}}, "",
-		"Printshop needs your account, your consent to receive the files, and your approval.")
+		"Printshop gets nothing until it has your account, your consent and your approval.")
 }
 
 // lastStickers finds those made earlier in the conversation, or has some made.
 func (t *turn) lastStickers(ctx context.Context) (*agent.Invocation, error) {
 	for past, err := range t.backend.agent.History(ctx, User, agent.Filter{Conversation: t.Conversation, App: "studio"}) {
-		if err != nil || past.State == agent.Done {
+		if err != nil || succeeded(past) {
 			return past, err
 		}
 	}

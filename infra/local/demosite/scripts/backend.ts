@@ -1,4 +1,5 @@
 import { parseJSON, Tapgate } from "@tapgate/web";
+import { WatchedSocket } from "./gaps.js";
 
 export interface Session {
   token: string;
@@ -19,5 +20,5 @@ export async function userToken(): Promise<string> {
 }
 
 export function userClient(): Tapgate {
-  return new Tapgate({ url: location.origin, token: userToken });
+  return new Tapgate({ url: location.origin, token: userToken, WebSocket: WatchedSocket });
 }

@@ -1,8 +1,11 @@
 import type { ExactNumber, Tapgate } from "@tapgate/web";
 import { ask } from "./backend.js";
+import { readAfterGaps } from "./gaps.js";
 import { find, stamp } from "./page.js";
 
 type Amount = number | ExactNumber;
+
+const RETRY_MS = 5000;
 
 interface Cart {
   lines: { product: string; quantity: number; subtotal: Amount }[];
@@ -12,19 +15,24 @@ interface Cart {
 /** Shows the cart as Grocer has it, and reads it again whenever something may have changed it. */
 export function showCart(client: Tapgate): void {
   let latest = 0;
-  const read = async (): Promise<void> => {
-    const mine = ++latest;
-    const cart = await ask<Cart | null>("cart").catch(() => null);
-    if (mine === latest) draw(cart);
-  };
   let timer: ReturnType<typeof setTimeout> | undefined;
-  client.on("invocation", ({ app, action, state }) => {
-    if (app !== "grocer" || action === "view_cart" || state !== "done") return;
-    // A reload brings the whole transcript at once.
+  const readIn = (waitMs: number): void => {
+    const mine = ++latest;
     clearTimeout(timer);
-    timer = setTimeout(read, 30);
+    timer = setTimeout(async () => {
+      const cart = await ask<Cart | null>("cart").catch(() => null);
+      if (mine !== latest) return;
+      draw(cart);
+      if (!cart) readIn(RETRY_MS);
+    }, waitMs);
+  };
+  // A reload brings the whole transcript at once.
+  const readSoon = (): void => readIn(30);
+  client.on("invocation", ({ app, action, state }) => {
+    if (app === "grocer" && action !== "view_cart" && ["done", "failed", "unknown"].includes(state))
+      readSoon();
   });
-  read();
+  readAfterGaps(client, readSoon);
 }
 
 function draw(cart: Cart | null): void {

@@ -76,7 +76,4 @@ composer.onsubmit = (event) => {
   if (text) send(text);
 };
 
-find("#new-chat").onclick = () => {
-  transcript.forget();
-  location.reload();
-};
+find("#new-chat").onclick = () => transcript.startAnother();

@@ -1,79 +1,105 @@
 import type { Invocation, Tapgate } from "@tapgate/web";
 import { ask } from "./backend.js";
+import { readAfterGaps } from "./gaps.js";
 import { find, language, stamp } from "./page.js";
+import { type Turn, Words } from "./words.js";
 
-interface Answer {
-  reply: string;
-  invocations: string[];
-}
+const NO_REPLY = "My reply didn’t reach this page. If I did anything, it is shown here.";
 
-interface Turn extends Answer {
-  id: string;
-  text: string;
-}
-
-/** The chat. It keeps words and ids only: every card and line is read from the server. */
+/** The chat. The browser keeps only its words: every card and line is drawn from the server's history. */
 export class Transcript {
   #client: Tapgate;
-  #key: string;
-  #kept: { conversation: string; turns: Turn[] };
+  #words: Words;
+  #turns = new Map<string, HTMLElement>();
+  #drawn = new Set<string>();
 
   constructor(client: Tapgate, instance: string) {
     this.#client = client;
-    this.#key = `tapgate-demo-${instance}`;
-    this.#kept = JSON.parse(localStorage.getItem(this.#key) ?? "null") ?? {
-      conversation: crypto.randomUUID(),
-      turns: [],
-    };
-    for (const turn of this.#kept.turns) this.#drawAnswer(this.#drawQuestion(turn.text), turn);
+    this.#words = new Words(instance, () => this.#drawWords(""));
+    this.#drawWords(NO_REPLY);
+    client.on("invocation", (invocation) => this.#drawInvocation(invocation));
+    readAfterGaps(client, () => this.#readHistory());
   }
 
   async send(text: string): Promise<void> {
-    const shown = this.#drawQuestion(text);
-    const id = crypto.randomUUID();
-    const answer = await ask<Answer>("chat", {
-      text,
-      conversation: this.#kept.conversation,
-      turn: id,
-      locale: language,
-    }).catch(
-      (): Answer => ({ reply: "I can’t reach the demo’s server. Is it still running?", invocations: [] }),
-    );
-    const turn = { id, text, ...answer };
-    this.#kept.turns.push(turn);
-    localStorage.setItem(this.#key, JSON.stringify(this.#kept));
-    this.#drawAnswer(shown, turn);
+    const turn: Turn = { id: crypto.randomUUID(), sentMs: Date.now(), text };
+    this.#words.keep(turn);
+    this.#drawTurn(turn);
+    const request = { text, conversation: this.#words.conversation, turn: turn.id, locale: language };
+    turn.reply = await ask<string>("chat", request).catch(() => NO_REPLY);
+    this.#words.keep(turn);
+    this.#drawTurn(turn);
+    await this.#readHistory();
   }
 
-  forget(): void {
-    localStorage.removeItem(this.#key);
+  startAnother(): void {
+    this.#words.startAnother();
   }
 
-  #drawQuestion(text: string): HTMLElement {
-    return find("#turns").appendChild(stamp("#turn", { ".said": text }));
+  async #readHistory(): Promise<void> {
+    try {
+      const { conversation } = this.#words;
+      for await (const invocation of this.#client.invocations({ conversation }))
+        this.#drawInvocation(invocation);
+    } catch {
+      // The page says that it is offline, and reads again when it connects.
+    }
   }
 
-  #drawAnswer(shown: HTMLElement, turn: Turn): void {
-    find(".reply", shown).textContent = turn.reply;
+  #drawWords(ifNoReply: string): void {
+    for (const turn of this.#words.turns()) this.#drawTurn({ reply: ifNoReply, ...turn });
+  }
+
+  #drawTurn({ id, sentMs, text, reply }: Turn): HTMLElement {
+    const shown = this.#turns.get(id) ?? insertInOrder(find("#turns"), stamp("#turn"), sentMs);
+    this.#turns.set(id, shown);
+    for (const [selector, words] of Object.entries({ ".said": text, ".reply": reply })) {
+      const place = find(selector, shown);
+      if (words && place.textContent !== words) place.textContent = words; // or a screen reader says it again
+    }
+    return shown;
+  }
+
+  #drawInvocation({ id, conversation, turn = id, created_at }: Invocation): void {
+    if (conversation !== this.#words.conversation || this.#drawn.has(id)) return;
+    this.#drawn.add(id);
+    const createdMs = Date.parse(created_at);
+    const shown = this.#drawTurn({ id: turn, sentMs: Date.now(), text: "" });
     const blocks = find(".blocks", shown);
     blocks.lang = language;
-    for (const id of turn.invocations) {
-      const step = blocks.appendChild(stamp("#step"));
-      find("tapgate-invocation", step).setAttribute("invocation-id", id);
-      this.#client.watchInvocation(id, tellerFor(find(".told", step)));
-    }
-    if (turn.invocations.length < 2) return;
-    const undoAll = blocks.appendChild(document.createElement("tapgate-undo-all"));
-    undoAll.setAttribute("conversation", this.#kept.conversation);
-    undoAll.setAttribute("turn", turn.id);
+    const step = insertInOrder(blocks, stamp("#step"), createdMs);
+    find("tapgate-invocation", step).setAttribute("invocation-id", id);
+    this.#client.watchInvocation(id, tellerFor(find(".told", step)));
+
+    if (blocks.querySelectorAll(".step").length !== 2) return;
+    const undoAll = insertInOrder(
+      blocks,
+      document.createElement("tapgate-undo-all"),
+      Number.POSITIVE_INFINITY,
+    );
+    undoAll.setAttribute("conversation", conversation);
+    undoAll.setAttribute("turn", turn);
   }
 }
 
-/** Shows what a model would read, once the user has refused an action or it has gone wrong. */
+/** History comes newest first, and news in any order. */
+function insertInOrder(parent: HTMLElement, child: HTMLElement, atMs: number): HTMLElement {
+  child.dataset.atMs = String(atMs);
+  const later = [...parent.children].find((other) => Number(other.getAttribute("data-at-ms")) > atMs);
+  return parent.insertBefore(child, later ?? null);
+}
+
+/** Shows what a model would read, while an action stands refused, failed or in doubt. */
 function tellerFor(note: HTMLElement): (invocation?: Invocation) => Promise<void> {
+  let latest = "";
   return async (invocation) => {
-    if (!invocation || !note.hidden || !["declined", "expired", "failed"].includes(invocation.state)) return;
-    const message = await ask<string>("told", { id: invocation.id }).catch(() => "");
+    if (!invocation) return;
+    const { id, state, caveat } = invocation;
+    const outcome = caveat ?? (["declined", "expired", "failed", "unknown"].includes(state) ? state : "");
+    if (outcome === latest) return;
+    latest = outcome;
+    const message = outcome && (await ask<string>("told", { id }).catch(() => ""));
+    if (outcome !== latest) return;
     find("span", note).textContent = message;
     note.hidden = !message;
   };
