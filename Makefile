@@ -1,5 +1,5 @@
 # Run `make help` for the targets. A *.mk file under shared/ or infra/ adds its
-# own, and joins build, test, lint or fmt as a prerequisite.
+# own, and joins build, test, lint, fmt or check as a prerequisite.
 
 .DEFAULT_GOAL := help
 .DELETE_ON_ERROR:
@@ -42,7 +42,7 @@ functions: $(FUNCTIONS:%=$(DIST)/%/bootstrap)
 $(DIST)/%/bootstrap: FORCE
 	CGO_ENABLED=0 GOOS=$(SYSTEM) GOARCH=$(ARCH) go build -trimpath -buildvcs=false -tags lambda.norpc -ldflags '-s -w' -o $@ ./functions/$*
 
-test: test-go ## Run every test (needs Node 22, or Node 20 and micromamba)
+test: test-go ## Run every test but Firefox's (needs Node 22, or Node 20 and micromamba)
 
 # Go's test cache cannot see a change to a binary that a test builds and runs.
 test-go: $(NODE_TOOLS)

@@ -7,9 +7,13 @@ import { installChromium } from "./chromium.js";
 
 export const ROOT = fileURLToPath(new URL("../../../..", import.meta.url));
 
-/** Gets a browser, and builds the server and the SDK. Workers inherit the variables that say where they are. */
 export default function setup() {
   installChromium();
+  return build();
+}
+
+/** Builds the server and the SDK. Workers inherit the variables that say where they are. */
+export function build() {
   const run = (command, ...args) => execFileSync(command, args, { cwd: ROOT, stdio: "inherit" });
   if (!process.env.TAPGATE_BIN) {
     run("make", "--silent", "cli");
