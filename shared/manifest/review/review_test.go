@@ -53,7 +53,7 @@ func TestWhatIsFoundInAnAction(t *testing.T) {
 		takes  = `id: keep, name: Keep it, input: {properties: {n: {type: number}, s: {type: string}, o: {}}, required: [n, s]}, `
 	)
 	for _, c := range [][2]string{
-		{`id: thing, risk: read, http: {method: DELETE, url: "https://a.example/"}`, "error unguarded /risk"},
+		{`id: thing, risk: read, http: {method: DELETE, url: "https://a.example/"}`, "error invalid /risk"},
 		{`id: thing, risk: read, http: {method: POST, url: "https://a.example/"}`, ""},
 		{`id: t1, name: Pay the bill, risk: read`, "error unguarded /risk"},
 		{`id: pay, name: Pay, risk: read, confirm: always`, ""},

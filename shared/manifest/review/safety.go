@@ -16,8 +16,6 @@ func (r reviewer) guards() {
 		return
 	}
 	switch {
-	case r.Risk == manifest.Read && r.HTTP != nil && slices.Contains([]string{"PUT", "PATCH", "DELETE"}, r.HTTP.Method):
-		r.report(Error, Unguarded, "/risk", "%s is a read, which runs with no card, but it uses %s: make it a write, or destructive", r.ID, r.HTTP.Method)
 	case r.Risk == manifest.Read && r.effect > reading:
 		r.report(Error, Unguarded, "/risk", "%s is a read, which runs with no card, but its name says that it %s: make it a write, or destructive", r.ID, r.effect)
 	case r.Risk == manifest.Write && r.Undo != nil && r.effect >= sending && r.ConfirmIf == nil:
