@@ -64,8 +64,9 @@ function send(text: string): void {
 }
 
 for (const { prompt, shows } of session.scenes) {
-  find("#suggestions").appendChild(stamp("#suggestion", { span: prompt, small: shows })).onclick = () =>
-    send(prompt);
+  const suggestion = find("#suggestions").appendChild(stamp("#suggestion", { span: prompt, small: shows }));
+  // The second click of a double click is no second order, and may land on another suggestion as they shrink.
+  suggestion.addEventListener("click", ({ detail }) => detail < 2 && send(prompt));
 }
 
 const composer = find<HTMLFormElement>("#composer");
