@@ -132,18 +132,16 @@ func TestStoppingClosesAHeldForm(t *testing.T) {
 		t.Cleanup(func() { site.CloseClientConnections(); site.Close() })
 		s.Admin.Put("/v1/admin/apps/asker", object{
 			"id": "asker", "name": "Asker", "mcp": object{"url": site.URL, "protocol": "2025-11-25"},
-			"actions": []object{{"id": "ask", "name": "Ask"}},
+			"actions": []object{{"id": "ask", "name": "Ask", "risk": "read"}},
 		}).OK()
 		host := newHost(s.World, "host")
 		id := s.propose("ask", object{"app": "asker"}).Text("id")
-		s.ada.Respond(host.want("card.opened", id).text("data/card_id"), "accept").OK()
-		host.want("card.closed", id)
 		card := host.want("card.opened", id, "deferred", "true").text("data/card_id")
 
 		s.Restart()
 		s.ada.Get("/v1/cards").Want("cards", "[]")
 		s.ada.Respond(card, "accept").Refused(410, "card_expired")
 		host.want("card.closed", id, "card_id", card)
-		host.want("invocation.finished", id, "state", "unknown")
+		host.want("invocation.finished", id, "state", "failed") // it only reads
 	})
 }

@@ -28,6 +28,7 @@ type asker struct {
 	*world.World
 	user            world.Client
 	finished, wiped atomic.Int32
+	down            atomic.Bool
 }
 
 type askArgs struct {
@@ -51,32 +52,40 @@ func (a *asker) ask(ctx context.Context, _ *mcp.CallToolRequest, args askArgs) (
 // onEachRevision runs a test with a parked call and with a held one, on both stores.
 func onEachRevision(t *testing.T, test func(*testing.T, *asker)) {
 	for _, protocol := range []string{"2026-07-28", "2025-11-25"} {
-		t.Run(protocol, func(t *testing.T) {
-			world.Each(t, func(t *testing.T, w *world.World) {
-				a := &asker{World: w, user: w.User("u_1")}
-				server := mcp.NewServer(&mcp.Implementation{Name: "asker"}, nil)
-				server.AddReceivingMiddleware(mcpapp.Questions)
-				mcp.AddTool(server, &mcp.Tool{Name: "ask"}, a.ask)
-				mcp.AddTool(server, &mcp.Tool{Name: "note"}, a.ask)
-				mcp.AddTool(server, &mcp.Tool{Name: "wipe", Annotations: &mcp.ToolAnnotations{DestructiveHint: new(true)}},
-					func(context.Context, *mcp.CallToolRequest, struct{}) (*mcp.CallToolResult, any, error) {
-						a.wiped.Add(1)
-						return nil, nil, nil
-					})
-				site := httptest.NewServer(mcp.NewStreamableHTTPHandler(
-					func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{Stateless: protocol > "2026"}))
-				t.Cleanup(func() { site.CloseClientConnections(); site.Close() })
-				w.Admin.Put("/v1/admin/apps/asker", world.Object{
-					"id": "asker", "name": "Asker", "mcp": world.Object{"url": site.URL, "protocol": protocol},
-					"actions": []world.Object{
-						{"id": "ask", "name": "Ask", "risk": "read"}, {"id": "wipe", "name": "Wipe", "risk": "read"},
-						{"id": "note", "name": "Note", "undo": world.Object{"action": "wipe", "args": world.Object{}}},
-					},
-				}).OK()
-				test(t, a)
-			})
-		})
+		t.Run(protocol, func(t *testing.T) { onRevision(t, protocol, test) })
 	}
+}
+
+func onRevision(t *testing.T, protocol string, test func(*testing.T, *asker)) {
+	world.Each(t, func(t *testing.T, w *world.World) {
+		a := &asker{World: w, user: w.User("u_1")}
+		server := mcp.NewServer(&mcp.Implementation{Name: "asker"}, nil)
+		server.AddReceivingMiddleware(mcpapp.Questions)
+		mcp.AddTool(server, &mcp.Tool{Name: "ask"}, a.ask)
+		mcp.AddTool(server, &mcp.Tool{Name: "note"}, a.ask)
+		mcp.AddTool(server, &mcp.Tool{Name: "wipe", Annotations: &mcp.ToolAnnotations{DestructiveHint: new(true)}},
+			func(context.Context, *mcp.CallToolRequest, struct{}) (*mcp.CallToolResult, any, error) {
+				a.wiped.Add(1)
+				return nil, nil, nil
+			})
+		handler := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{Stateless: protocol > "2026"})
+		site := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
+			if a.down.Load() {
+				out.WriteHeader(http.StatusBadGateway)
+			} else {
+				handler.ServeHTTP(out, r)
+			}
+		}))
+		t.Cleanup(func() { site.CloseClientConnections(); site.Close() })
+		w.Admin.Put("/v1/admin/apps/asker", world.Object{
+			"id": "asker", "name": "Asker", "mcp": world.Object{"url": site.URL, "protocol": protocol},
+			"actions": []world.Object{
+				{"id": "ask", "name": "Ask", "risk": "read"}, {"id": "wipe", "name": "Wipe", "risk": "read"},
+				{"id": "note", "name": "Note", "undo": world.Object{"action": "wipe", "args": world.Object{}}},
+			},
+		}).OK()
+		test(t, a)
+	})
 }
 
 func (a *asker) start(schema string, rounds int) string {
