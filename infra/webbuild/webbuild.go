@@ -117,6 +117,11 @@ func (b bundler) load(args api.OnLoadArgs) (api.OnLoadResult, error) {
 		return api.OnLoadResult{}, err
 	}
 	text := string(data)
+	if args.Namespace == sdkFiles && args.Path == translationsFile {
+		if text, err = byLanguage(text); err != nil {
+			return api.OnLoadResult{}, fmt.Errorf("%s: %w", args.Path, err)
+		}
+	}
 	if path.Ext(args.Path) != ".css" {
 		return api.OnLoadResult{Contents: &text, Loader: api.LoaderTS}, nil
 	}

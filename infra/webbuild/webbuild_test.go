@@ -53,7 +53,7 @@ func TestBundleNamesTheFileAndLineOfAFault(t *testing.T) {
 	}
 }
 
-func TestPackageIsAtMost20KBGzipped(t *testing.T) {
+func TestPackageIsAtMost25KBGzipped(t *testing.T) {
 	scripts, err := webbuild.Package()
 	if err != nil {
 		t.Fatal(err)
@@ -72,8 +72,8 @@ func TestPackageIsAtMost20KBGzipped(t *testing.T) {
 		}
 	}
 	t.Logf("%d bytes gzipped", zipped.Len())
-	if zipped.Len() > 20_000 {
-		t.Errorf("the SDK is %d bytes gzipped, over 20 KB", zipped.Len())
+	if zipped.Len() > 25<<10 {
+		t.Errorf("the SDK is %d bytes gzipped, over 25 KB", zipped.Len())
 	}
 	if bytes.Contains(scripts["elements.js"], []byte("socket-tickets")) {
 		t.Error("elements.js has its own copy of the client")

@@ -61,6 +61,8 @@ test("one app's images reach another through connect, consent and approval, and 
 
   await tap(gallery.getByRole("button", { name: "Save to project" }));
   await expect(gallery).toContainText("Saved to project");
+  await device.reload();
+  await expect(gallery.getByRole("status").filter({ hasText: /./ })).toHaveText("Saved to project");
   const { files } = await asUser("/v1/files?in=project&project=party");
   expect(files.map((file) => file.id).sort()).toEqual(ids.toSorted());
   expect((await asUser("/v1/files?in=library")).files).toEqual([]);
@@ -106,6 +108,25 @@ test("a page on another origin that opens the sign-in is not told the code", asy
   await closed;
   await page.evaluate(() => window.postMessage("last", "*"));
   await expect.poll(() => page.evaluate(() => window.heard)).toEqual(["reachable", "last"]);
+});
+
+test("a small file's size is in bytes", async ({ server, startApp, user, open }) => {
+  const app = await startApp({
+    actions: [
+      { id: "send", input: { type: "object", properties: { file: { type: "string", format: "file" } } } },
+    ],
+  });
+  const { id, upload } = await server.agent("POST", "/v1/files", {
+    user,
+    name: "a.txt",
+    media_type: "text/plain",
+    size: 3,
+  });
+  await fetch(upload.url, { method: upload.method, headers: upload.headers, body: "abc" });
+  const device = await open(
+    show(await server.invoke({ user, app: app.id, action: "send", args: { file: id } })),
+  );
+  await expect(device.getByRole("listitem")).toContainText("3 bytes");
 });
 
 test("a file that is a web page is downloaded, and never shown", async ({ server, user, page }) => {

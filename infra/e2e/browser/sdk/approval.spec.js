@@ -84,13 +84,13 @@ test("a card closes when it expires, and when the agent withdraws it", async ({ 
 
 test("every argument is shown whole, digit for digit", async ({ shop, open }) => {
   const long = `${"word ".repeat(4000)}END`;
-  const args = `{"item":"tea","price":1.50,"account":9007199254740993,"tiny":1e-400,"long":"${long}",
+  const args = `{"item":"tea","price":1.50,"account":9007199254740993,"tiny":1e-40,"long":"${long}",
     "nested":{"list":[0.10,true,null,""],"__proto__":"kept"},"file":"invoice\\u202efdp.exe"}`;
   const page = await open(blocksOf(await shop.propose("send", args)));
   const value = (label) => page.locator("dt", { hasText: new RegExp(`^${label}$`) }).locator("+ dd");
   await expect(value("price")).toHaveText("1.50");
   await expect(value("account")).toHaveText("9007199254740993");
-  await expect(value("tiny")).toHaveText("1e-400");
+  await expect(value("tiny")).toHaveText(`0.${"0".repeat(39)}1`);
   await expect(value("list").getByRole("listitem")).toHaveText(["0.10", "Yes", "null", "empty"]);
   await expect(value("__proto__")).toHaveText("kept");
   await expect(value("file")).toHaveText("invoiceU+202Efdp.exe");
@@ -136,7 +136,7 @@ test("a bad edit is pointed out at its field, and the card stays open", async ({
   const amount = page.getByLabel("Amount", { exact: true });
   for (const [typed, complaint] of [
     ["1,5", "Check this value."],
-    ["1e30", /maximum|at most/],
+    ["1e30", "At most 100000000000000000000"],
   ]) {
     await amount.fill(typed);
     await tap(button(page, "Pay"));
@@ -148,6 +148,30 @@ test("a bad edit is pointed out at its field, and the card stays open", async ({
   await tap(button(page, "Pay"));
   await expectStatus(page, "Done");
   expect(shop.calls[0].args.amount).toBe(6);
+});
+
+test("an edit takes the old value out of the heading, and Enter adds no line", async ({ shop, open }) => {
+  const page = await open(blocksOf(await shop.propose("pay", { to: "Ada", amount: 5, memo: "Rent" })));
+  for (const label of ["Amount", "Memo"]) await tap(button(page, `Edit: ${label}`));
+  await page.keyboard.press("End");
+  await page.keyboard.press("Enter");
+  await expect(page.getByLabel("Memo", { exact: true })).toHaveValue("Rent");
+  for (const [amount, title] of [
+    ["6", "Edited by you"],
+    ["5", "Pay 5 to Ada?"],
+    ["7", "Edited by you"],
+  ]) {
+    await page.getByLabel("Amount", { exact: true }).fill(amount);
+    await expect(page.locator(".title")).toHaveText(title);
+  }
+
+  await page.evaluate(() => document.documentElement.setAttribute("lang", "de"));
+  await expect(page.locator(".title")).toHaveText("Von Ihnen bearbeitet");
+  await tap(button(page, "Pay"));
+  await expect(page.locator(".title")).toHaveText("Pay 7 to Ada?");
+  await expect
+    .poll(() => shop.calls.map(({ args }) => args))
+    .toEqual([{ to: "Ada", amount: 7, memo: "Rent" }]);
 });
 
 test("a reason for declining reaches the agent, and Enter in it declines", async ({ shop, server, open }) => {

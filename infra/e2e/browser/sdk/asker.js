@@ -32,7 +32,7 @@ function asking(question, answers) {
 }
 
 export const test = base.extend({
-  /** `ask(question, how)` has a tool elicit, and opens its card on a device. */
+  /** `ask(question, how)` has a tool elicit, and opens its card on a device. `how` may also hold html and risk. */
   ask: async ({ server, user, open }, use) => {
     let site;
     await use(async (question, how) => {
@@ -43,10 +43,10 @@ export const test = base.extend({
         id: app,
         name: "Asker",
         mcp: { url: site.url, protocol: "2026-07-28" },
-        actions: [{ id: "ask", name: "Ask", description: "Ask.", risk: "read" }],
+        actions: [{ id: "ask", name: "Ask", description: "Ask.", risk: how?.risk ?? "read" }],
       });
       const invocation = await server.invoke({ user, app, action: "ask" });
-      return { app, answers, page: await open(blocksOf(invocation), how) };
+      return { app, answers, site, page: await open(how?.html ?? blocksOf(invocation), how) };
     });
     site?.close();
   },

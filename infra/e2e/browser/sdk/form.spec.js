@@ -137,27 +137,105 @@ for (const [lang, typed, name, done] of [
   });
 }
 
-test("errors stand at their fields, and nothing typed is lost", async ({ ask }) => {
+test("limits are stated first, and errors come together and go one by one", async ({ ask }) => {
   const properties = {
     name: { type: "string" },
     age: { type: "integer", minimum: 18 },
     rate: { type: "number" },
+    code: { type: "string", pattern: "^[A-Z]{3}$", maxLength: 3 },
+    mail: { type: "string", format: "email" },
   };
   const { page, answers } = await ask(formOf(properties, ["name"]), { lang: "de" });
-  await page.getByLabel("age").fill("12");
-  await page.getByLabel("rate").fill("1.000");
+  await expect(page.locator(".field .hint")).toHaveText([
+    "Mindestens 18",
+    /^Höchstlänge: 3 · Format: .\^\[A-Z/,
+  ]);
+  for (const [label, text] of Object.entries({ age: "12", rate: "1.000", code: "eur", mail: "ada" }))
+    await page.getByLabel(label).fill(text);
   await tap(button(page, "Senden"));
+  const errors = page.locator(".field .error:not(:empty)");
+  await expect(errors).toHaveText([
+    "Pflichtfeld.",
+    "Mindestens 18",
+    "Bitte prüfen Sie diesen Wert.",
+    /^Format: .\^\[A-Z/,
+    /^Format: .name@example.com/,
+  ]);
   await expect(page.getByLabel("name")).toHaveAttribute("aria-invalid", "true");
   await expect(page.getByLabel("name")).toBeFocused();
-  await expect(page.getByLabel("rate")).toHaveAccessibleDescription("Bitte prüfen Sie diesen Wert.");
+  await expect(page.getByLabel("code")).toHaveValue("eur");
   await expectAccessible(page);
-
-  await page.getByLabel("name").fill("Ada");
-  await page.getByLabel("rate").fill("1000");
-  await tap(button(page, "Senden"));
-  await expect(page.getByLabel("age")).toHaveAccessibleDescription("must be at least 18");
-  await expect(page.getByLabel("name")).toHaveValue("Ada");
   expect(answers).toEqual([]);
+
+  await page.getByLabel("age").fill("17");
+  let left = 5;
+  for (const [label, text] of Object.entries({
+    name: "Ada",
+    age: "18",
+    rate: "1000",
+    code: "EUR",
+    mail: "a@b.example",
+  })) {
+    await expect(errors).toHaveCount(left--);
+    await page.getByLabel(label).fill(text);
+  }
+  await expect(errors).toHaveCount(0);
+  await send(page, "Senden", "Erledigt");
+});
+
+test("an answered form shows what was sent, also after a reload", async ({ ask }) => {
+  const size = { type: "string", oneOf: [{ const: "l", title: "Large" }], default: "l" };
+  const { page } = await ask(formOf({ name: { type: "string" }, size }));
+  await page.getByLabel("name").fill("Ada");
+  await send(page);
+  await page.reload();
+  await expect(page.locator("dd")).toHaveText(["Ada", "Large"]);
+});
+
+for (const [where, html] of [
+  ["a chat", undefined],
+  ["the inbox", INBOX],
+]) {
+  test(`in ${where}, a form whose app cannot be reached stays open, as it was typed`, async ({ ask }) => {
+    const { page, answers, site } = await ask(
+      formOf({ name: { type: "string" }, count: { type: "integer", default: 7 } }),
+      { html },
+    );
+    await page.getByLabel("name").fill("Ada");
+    await page.getByLabel("count").clear();
+    site.close();
+    await tap(button(page, "Send"));
+    for (const _ of ["at once", "after a reload"]) {
+      await expect(page.getByRole("alert")).toHaveText(["It didn’t work. The app couldn’t be reached."]);
+      await expect(page.getByLabel("name")).toHaveValue("Ada");
+      await expect(page.getByLabel("count")).toHaveValue("");
+      await page.reload();
+    }
+    await site.reopen();
+    await send(page.getByRole("article"));
+    expect(answers.map(({ content }) => content)).toEqual([{ name: "Ada" }]);
+  });
+}
+
+test("typing survives defineElements, a move, and any setting of lang", async ({ ask }) => {
+  const extras = { type: "array", items: { enum: ["ice", "mint"] } };
+  const { page, answers } = await ask(
+    formOf({ size: { enum: ["s", "l"] }, extras, name: { type: "string" } }),
+  );
+  await page.getByLabel("size").selectOption({ label: "l" });
+  await page.getByLabel("mint").check();
+  await page.getByLabel("name").fill("Ada");
+  await page.evaluate(() => {
+    document.documentElement.lang = "en";
+    window.defineElements({ client: window.client });
+  });
+  await expect(page.getByLabel("name")).toBeFocused();
+  await page.evaluate(() => {
+    document.body.append(document.querySelector("main"));
+    document.querySelector("main").lang = "de";
+  });
+  await send(page, "Senden", "Erledigt");
+  expect(answers[0].content).toEqual({ size: "l", extras: ["mint"], name: "Ada" });
 });
 
 for (const [name, action] of [
@@ -174,7 +252,10 @@ for (const [name, action] of [
   });
 }
 
-test("a link card shows its address in full, and opens it only on a tap", async ({ ask, host }) => {
+test("a link card shows its address in full, opens it only on a tap, and waits to hear that the user has finished", async ({
+  ask,
+  host,
+}) => {
   const url = `${host.url}/verify?token=${"x".repeat(300)}`;
   const { page, answers } = await ask({ mode: "url", message: "Verify your address", url });
   await expect(page.locator(".address")).toHaveText(new URL(url).host + url);
@@ -186,6 +267,9 @@ test("a link card shows its address in full, and opens it only on a tap", async 
   const opened = await opening;
   await expect(opened).toHaveURL(url);
   expect(await opened.evaluate(() => [window.opener, document.referrer])).toEqual([null, ""]);
+  await page.evaluate(() => window.client.sync());
+  expect(answers).toEqual([]);
+  await tap(button(page, "I’ve finished"));
   await expect.poll(() => answers.map(({ action }) => action)).toEqual(["accept"]);
 });
 

@@ -52,6 +52,37 @@ test("several cards are answered at once, never a destructive one or a latecomer
   expect(items(shop)).toEqual(["a", "c"]);
 });
 
+test("a twin is marked and left out of Select all, even once the first is approved", async ({
+  shop,
+  open,
+}) => {
+  await shop.propose("send", `{"item":"refund","of":{"a":1.50,"b":2}}`);
+  await shop.propose("send", `{"item":"refund","of":{"a":1.51,"b":2}}`);
+  const page = await open(INBOX);
+  await live(page);
+  await shop.propose("send", `{"of":{"b":2,"a":1.5},"item":"refund"}`);
+  const mark = (card) => card.getByText("Same as an earlier request").filter({ visible: true });
+  await expect(mark(page.getByRole("article").nth(2))).toHaveCount(1);
+  await expect(mark(page)).toHaveCount(1);
+  await page.getByLabel("Select all").check();
+  await tap(button(page, "Approve (2)"));
+  await expect(page.getByRole("article")).toHaveCount(1);
+  await expect(mark(page)).toHaveCount(1);
+  await expect(page.getByLabel("Select all")).toBeDisabled();
+  expect(shop.calls).toHaveLength(2);
+});
+
+test("a twin is no twin once the first is declined", async ({ shop, open }) => {
+  for (const _ of [1, 2]) await shop.propose("send");
+  const page = await open(INBOX);
+  const mark = page.getByText("Same as an earlier request").filter({ visible: true });
+  await expect(mark).toHaveCount(1);
+  await tap(button(page, "Decline").first());
+  await expect(mark).toHaveCount(0);
+  await page.getByLabel("Select all").check();
+  await expect(button(page, "Approve (1)")).toBeVisible();
+});
+
 test("answering at once sends the edits that are on the cards", async ({ shop, open }) => {
   await shop.propose("pay", { to: "Ada", amount: 5 });
   const page = await open(INBOX);
@@ -70,7 +101,7 @@ test("a failure stays in the inbox until it is dismissed", async ({ shop, open }
   await tap(button(cardOf(page, "bad"), "Send"));
   await tap(button(cardOf(page, "good"), "Send"));
   await expect(page.getByRole("article")).toHaveText([/It didn’t work. No./]);
-  await button(page, "Dismiss").click();
+  await tap(button(page, "Dismiss"));
   await expect(page.getByRole("article")).toHaveCount(0);
   await expect(page.getByText("Nothing is waiting for you.")).toBeFocused();
 });

@@ -14,15 +14,15 @@ test("the line is announced when it appears, and again when it says Undone", asy
     }).observe(line.shadowRoot, { childList: true, subtree: true });
     line.setAttribute("invocation-id", id);
   }, added.id);
-  await expectStatus(page, "Add tea");
+  await expectStatus(page, "Shop: Add tea");
   await expectAccessible(page);
 
   await tap(button(page, "Undo"));
-  await expectStatus(page, "Add tea · Undone");
+  await expectStatus(page, "Shop: Add tea · Undone");
   expect(await page.evaluate(() => window.spoken)).toEqual([
-    "Add tea",
-    "Add tea · Undoing…",
-    "Add tea · Undone",
+    "Shop: Add tea",
+    "Shop: Add tea · Undoing…",
+    "Shop: Add tea · Undone",
   ]);
   await expect(page.getByRole("button")).toHaveCount(0);
   await expect(page.getByRole("status")).toBeFocused();
@@ -37,12 +37,12 @@ test("a line undone on one device changes on the other, and after a reload", asy
   shop.replies.remove = () => reply;
 
   await tap(button(laptop, "Undo"));
-  await expectStatus(phone, "Add tea · Undoing…");
+  await expectStatus(phone, "Shop: Add tea · Undoing…");
   await button(phone, "Undo").dispatchEvent("click");
   reply.release();
-  await expectStatus(phone, "Add tea · Undone");
+  await expectStatus(phone, "Shop: Add tea · Undone");
   await laptop.reload();
-  await expectStatus(laptop, "Add tea · Undone");
+  await expectStatus(laptop, "Shop: Add tea · Undone");
   expect(shop.callsOf("remove")).toHaveLength(1);
 });
 
@@ -61,17 +61,17 @@ for (const [name, skewMs] of [
     await expect(button(page, "Undo")).toBeVisible();
     await page.clock.fastForward("05:01");
     await expect(button(page, "Undo")).toBeHidden();
-    await expectStatus(page, "Add tea");
+    await expectStatus(page, "Shop: Add tea");
   });
 }
 
 test("a tap that the server finds too late says so", async ({ shop, server, open }) => {
   const page = await open(blocksOf(await shop.propose("add")));
   await live(page);
-  await expectStatus(page, "Add tea");
+  await expectStatus(page, "Shop: Add tea");
   await server.advance(600);
   await tap(button(page, "Undo"));
-  await expectStatus(page, "Add tea · Too late to undo.");
+  await expectStatus(page, "Shop: Add tea · Too late to undo.");
   await expect(page.getByRole("button")).toHaveCount(0);
   expect(shop.callsOf("remove")).toEqual([]);
 });
@@ -83,12 +83,12 @@ test("a failed undo shows the app's refusal, never says Undone, and can be tried
   const page = await open(blocksOf(await shop.propose("add")));
   shop.replies.remove = () => ({ status: 409, body: { error: "It was changed by hand." } });
   await tap(button(page, "Undo"));
-  await expectStatus(page, "Add tea · Couldn’t undo. It was changed by hand.");
+  await expectStatus(page, "Shop: Add tea · Couldn’t undo. It was changed by hand.");
   await expectAccessible(page);
 
   shop.replies.remove = undefined;
   await tap(button(page, "Try again"));
-  await expectStatus(page, "Add tea · Undone");
+  await expectStatus(page, "Shop: Add tea · Undone");
   expect(shop.callsOf("remove")).toHaveLength(2);
 });
 
@@ -106,7 +106,7 @@ test("an unknown undo says that it may have happened before it offers another tr
 
   shop.replies.remove = undefined;
   await tap(button(page, "Try again"));
-  await expectStatus(page, "Add tea · Undone");
+  await expectStatus(page, "Shop: Add tea · Undone");
   const [first, second] = shop.callsOf("remove");
   expect(second.key).toBe(first.key);
 });
@@ -115,9 +115,9 @@ test("an undo that could not be sent says so, and is still on offer", async ({ s
   const page = await open(blocksOf(await shop.propose("add")));
   await page.route("**/undo", (route) => route.abort(), { times: 1 });
   await tap(button(page, "Undo"));
-  await expectStatus(page, "Add tea · No connection. Try again.");
+  await expectStatus(page, "Shop: Add tea · No connection. Try again.");
   await tap(button(page, "Undo"));
-  await expectStatus(page, "Add tea · Undone");
+  await expectStatus(page, "Shop: Add tea · Undone");
 });
 
 test.describe("Undo all", () => {
@@ -135,10 +135,10 @@ test.describe("Undo all", () => {
     const page = await turnOfThree(shop, open);
     await tap(button(page, "Undo all"));
     await expectStatus(page, [
-      "Add earlier",
-      "Add a · Undone",
-      "Add b · Undone",
-      "Add c · Undone",
+      "Shop: Add earlier",
+      "Shop: Add a · Undone",
+      "Shop: Add b · Undone",
+      "Shop: Add c · Undone",
       "All undone",
     ]);
     expect(removed(shop)).toEqual(["item_4", "item_3", "item_2"]);
@@ -151,11 +151,11 @@ test.describe("Undo all", () => {
     shop.replies.remove = ({ args }) => (args.id === "item_3" ? { status: 409, body: { error: "No." } } : {});
     await tap(button(page, "Undo all"));
     await expectStatus(page, [
-      "Add earlier",
-      "Add a",
-      "Add b · Couldn’t undo. No.",
-      "Add c · Undone",
-      /^Stopped/,
+      "Shop: Add earlier",
+      "Shop: Add a",
+      "Shop: Add b · Couldn’t undo. No.",
+      "Shop: Add c · Undone",
+      "Not everything was undone.",
     ]);
     expect(removed(shop)).toEqual(["item_4", "item_3"]);
     await expectAccessible(page);
@@ -183,15 +183,47 @@ test.describe("Undo all", () => {
     const made = [await add(), await add()];
     const page = await open(`${made.map(blocksOf).join("")}<tapgate-undo-all turn="t"></tapgate-undo-all>`);
     await tap(button(page, "Undo all"));
-    await expectStatus(page, ["add · Undone", "add · Undone", "All undone"]);
+    await expectStatus(page, ["Shop: add · Undone", "Shop: add · Undone", "All undone"]);
     expect(removed(app)).toEqual(["item_2", "item_1"]);
+  });
+
+  test("follows the lines when the rest are undone one by one", async ({ shop, open }) => {
+    const page = await turnOfThree(shop, open);
+    shop.replies.remove = ({ args }) => (args.id === "item_2" ? { status: 409 } : {});
+    await tap(button(page, "Undo all"));
+    await expect(page.getByText("Not everything was undone.")).toBeVisible();
+    shop.replies.remove = undefined;
+    await tap(button(page, "Try again"));
+    await expectStatus(page.locator("tapgate-undo-all"), "All undone");
+  });
+
+  test("counts a write that is past its window", async ({ shop, server, open }) => {
+    await shop.propose("add", { item: "old" }, { conversation: "c", turn: "t1" });
+    await server.advance(601);
+    const page = await turnOfThree(shop, open);
+    await tap(button(page, "Undo all"));
+    await expectStatus(page.locator("tapgate-undo-all"), "Not everything was undone.");
+    expect(removed(shop)).toHaveLength(3);
+  });
+
+  test("counts a write that may have happened, until an admin finds that it did not", async ({
+    shop,
+    open,
+  }) => {
+    shop.replies.add = ({ args }) => (args.item === "lost" ? { status: 502 } : {});
+    const lost = await shop.propose("add", { item: "lost" }, { conversation: "c", turn: "t1" });
+    const page = await turnOfThree(shop, open);
+    await tap(button(page, "Undo all"));
+    await expectStatus(page.locator("tapgate-undo-all"), "Not everything was undone.");
+    await shop.settle(lost, "failed");
+    await expectStatus(page.locator("tapgate-undo-all"), "All undone");
   });
 
   test("never tries again an undo that may have happened", async ({ shop, open }) => {
     const page = await turnOfThree(shop, open);
     shop.replies.remove = () => ({ status: 502 });
     await tap(button(page, "Undo all"));
-    await expect(page.getByText("Stopped")).toBeVisible();
+    await expect(page.getByText("Not everything was undone.")).toBeVisible();
     const again = await page.evaluate(() => window.client.undoAll({ conversation: "c", turn: "t1" }));
     expect(again).toMatchObject({ undone: [], stoppedAt: { undo: { state: "unknown" } } });
     expect(removed(shop)).toEqual(["item_4"]);

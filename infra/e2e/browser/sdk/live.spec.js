@@ -35,7 +35,7 @@ test("where the socket is blocked, polling brings cards and undos", async ({ sho
   await expect(button(page, "Undo")).toBeVisible();
   await shop.propose("send");
   await server.request(server.userToken(user), "POST", `/v1/invocations/${added.id}/undo`);
-  await expect(page.getByText("Add tea · Undone")).toBeVisible();
+  await expect(page.getByText("Shop: Add tea · Undone")).toBeVisible();
   await expect(button(page, "Send")).toBeVisible();
   expect(await page.evaluate(() => window.client.status)).toBe("polling");
 });
@@ -104,10 +104,10 @@ test("of two devices with a handler, one runs a client action, and one its inver
         .appendChild(document.createElement("tapgate-line"))
         .setAttribute("invocation-id", invocation);
     }, id);
-    await expectStatus(page, "Pin tea");
+    await expectStatus(page, "Shop: Pin tea");
   }
   await Promise.all(devices.map((page) => page.evaluate((invocation) => window.client.undo(invocation), id)));
-  for (const page of devices) await expectStatus(page, "Pin tea · Undone");
+  for (const page of devices) await expectStatus(page, "Shop: Pin tea · Undone");
   expect(ran).toEqual([
     ["pin", { item: "tea" }],
     ["unpin", { id: "pin_1" }],

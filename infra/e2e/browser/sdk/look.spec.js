@@ -22,10 +22,10 @@ test("markup in an approval, a line and an error stays text", async ({ startApp,
   const propose = (action) =>
     server.invoke({ user, app: app.id, action, args: { a: { [MARKUP]: [MARKUP] } }, offered: ["ask"] });
   const page = await open(blocksOf(await propose("ask")) + blocksOf(await propose("do")));
-  await expectOnlyText(page, 8);
+  await expectOnlyText(page, 9);
   await tap(button(page, MARKUP));
   await tap(button(page, "Undo"));
-  await expectOnlyText(page, 9);
+  await expectOnlyText(page, 10);
 });
 
 test("markup in a form stays text", async ({ ask }) => {
@@ -54,6 +54,24 @@ test("a notice draws Markdown, and loads nothing", async ({ shop, open }) => {
   await expect(notice.getByRole("link", { name: "site" })).toHaveAttribute("rel", "noopener noreferrer");
   await expect(notice.locator(".prose :is(img, b, [href^=javascript])")).toHaveCount(0);
   await expect(notice.getByRole("button")).toHaveCount(0);
+  await expectAccessible(page);
+});
+
+test("on a phone, a table keeps its cells and a nested label its words", async ({ shop, open }) => {
+  const body = `| Item | Price |\n|---|--:|\n| Tea | **3** |\n| ${"x".repeat(90)} | 4 |`;
+  shop.replies.add = () => ({
+    body: { id: 1, _meta: { "chataway/card": { kind: "notice", title: "Bill", body } } },
+  });
+  const nested = await shop.propose("send", { item: { shipping: { instructions: "Ring twice" } } });
+  const page = await open(blocksOf(await shop.propose("add")) + blocksOf(nested), {
+    context: { viewport: { width: 360, height: 640 } },
+  });
+  await expect(page.getByRole("columnheader")).toHaveText(["Item", "Price"]);
+  await expect(page.getByRole("cell")).toHaveText(["Tea", "3", /^x+$/, "4"]);
+  expect(
+    await page.locator("dt bdi").evaluateAll((all) => all.map((label) => label.getClientRects().length)),
+  ).toEqual([1, 1, 1]);
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
   await expectAccessible(page);
 });
 
@@ -117,7 +135,7 @@ test("at 200% text on a small phone, nothing is cut off", async ({ ask, shop, op
 test("the elements follow dark mode, and take a theme", async ({ shop, open }) => {
   await shop.propose("wipe");
   const page = await open(blocksOf(await shop.propose("add")) + INBOX, { context: { colorScheme: "dark" } });
-  await expectStatus(page.locator("tapgate-line"), "Add tea");
+  await expectStatus(page.locator("tapgate-line"), "Shop: Add tea");
   await expect(page.getByRole("article")).toHaveCSS("background-color", "rgb(28, 31, 39)");
   await expectAccessible(page);
 

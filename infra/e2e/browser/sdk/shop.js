@@ -9,6 +9,12 @@ const ACTIONS = [
   { id: "remove" },
   { id: "send", confirm: { title: "Send {{item}}?", body: "It cannot be called back.", action: "Send" } },
   { id: "wipe", risk: "destructive", confirm: { title: "Wipe {{item}}?", action: "Wipe" } },
+  {
+    id: "book",
+    confirm: { title: "Book {{item}}?", action: "Book" },
+    confirmTemplate: "Book {{item}}",
+    undo: undo("remove"),
+  },
   { id: "pin", runs: "client", confirmTemplate: "Pin {{item}}", undo: undo("unpin") },
   { id: "unpin", runs: "client" },
   {
@@ -38,6 +44,7 @@ export const test = base.extend({
   shop: async ({ server, startApp, user }, use) => {
     const app = await startApp({ actions: ACTIONS });
     const offered = ACTIONS.map(({ id }) => id);
+    app.settle = ({ id }, state) => server.admin("POST", `/v1/admin/invocations/${id}/resolve`, { state });
     app.propose = (action, args = { item: "tea" }, more = {}) => {
       const proposal = JSON.stringify({ user, app: app.id, action, offered, ...more });
       // Text stays text, so that a test can write numbers that JavaScript cannot hold.
@@ -58,6 +65,11 @@ export const button = (scope, name) => scope.getByRole("button", { name, exact: 
 export const cardOf = (page, title) => page.getByRole("article", { name: title });
 
 export const expectStatus = (scope, text) => expect(scope.getByRole("status")).toHaveText(text);
+
+/** Holds each of the page's requests to the API for a while. */
+export function slowly(page, latencyMs) {
+  return page.route("**/v1/**", (route) => setTimeout(() => route.continue().catch(() => {}), latencyMs));
+}
 
 /** A promise, with the function that resolves it. */
 export function latch() {

@@ -1,4 +1,4 @@
-import { blocksOf, button, cardOf, expect, expectStatus, INBOX, live, test } from "./shop.js";
+import { blocksOf, button, cardOf, expect, expectStatus, INBOX, live, slowly, tap, test } from "./shop.js";
 
 // The page's clock is held, so "at once" is exact however busy the machine is.
 const withClock = { before: (blank) => blank.clock.install() };
@@ -76,7 +76,7 @@ test("the second half of a double tap is not the choice to try an unknown undo a
 }) => {
   const page = await open(blocksOf(await shop.propose("add")), withClock);
   shop.replies.remove = () => ({ status: 502 });
-  await expectStatus(page, "Add tea");
+  await expectStatus(page, "Shop: Add tea");
   await expect(page.locator(".moving")).toHaveCount(0);
   await hold(page);
   await clickWhere(button(page, "Undo"));
@@ -84,4 +84,82 @@ test("the second half of a double tap is not the choice to try an unknown undo a
   await clickWhere(button(page, "Try again"));
   await expectStatus(page, /may already be undone.*just moved/);
   expect(shop.callsOf("remove")).toHaveLength(1);
+});
+
+const PHONE = { viewport: { width: 360, height: 640 }, hasTouch: true };
+
+/** Scrolls a card's button to where the selection's first button covers it. */
+async function slideUnderBar(page, target) {
+  const [bar, under] = [await button(page, "Approve (1)").boundingBox(), await target.boundingBox()];
+  await page.evaluate((pixels) => scrollBy(0, pixels), under.y - bar.y);
+  await expect.poll(async () => Math.abs((await target.boundingBox()).y - bar.y)).toBeLessThan(2);
+  return [under.x + under.width / 2, bar.y + bar.height / 2];
+}
+
+async function crowdedInbox(shop, open) {
+  await shop.propose("send", { item: "post", a: 1, b: 2, c: 3, d: 4 });
+  for (const item of ["order", "more", "most"]) await shop.propose("wipe", { item, a: 1, b: 2, c: 3 });
+  const page = await open(INBOX, { context: PHONE });
+  await expect(page.getByRole("article")).toHaveCount(4);
+  return page;
+}
+
+for (const gapMs of [80, 450]) {
+  test(`a double tap on Approve, ${gapMs} ms apart, does not reach the button beneath it`, async ({
+    shop,
+    open,
+  }) => {
+    const page = await crowdedInbox(shop, open);
+    await page.getByLabel("Select all").check();
+    const aim = await slideUnderBar(page, button(cardOf(page, "order"), "Wipe"));
+    await page.waitForTimeout(1200);
+    await expect(page.locator(".bulk.moving")).toHaveCount(0);
+    await slowly(page, 300);
+    await page.touchscreen.tap(...aim);
+    await page.waitForTimeout(gapMs);
+    await page.touchscreen.tap(...aim);
+    await expect(cardOf(page, "post")).toHaveCount(0);
+    expect(shop.calls.map(({ args }) => args.item)).toEqual(["post"]);
+  });
+}
+
+test("a tap meant for the host's own dialog does not reach the button that it covered", async ({
+  shop,
+  open,
+}) => {
+  const page = await open(`${blocksOf(await shop.propose("wipe"))}<dialog>Sure?</dialog>`, withClock);
+  await expect(button(page, "Wipe")).toBeVisible();
+  await hold(page);
+  const { x, y } = await button(page, "Wipe").boundingBox();
+  await page.evaluate(() => document.querySelector("dialog").showModal());
+  await page.clock.runFor(3000);
+  await page.evaluate(() => document.querySelector("dialog").close());
+  // A destructive button is held for longer than another.
+  await page.clock.runFor(800);
+  await page.mouse.click(x + 20, y + 20);
+  await expect(page.getByRole("alert")).toHaveText(/just moved/);
+  expect(shop.calls).toEqual([]);
+  await page.clock.resume();
+  await tap(button(page, "Wipe"));
+  await expectStatus(page, "Done");
+});
+
+test("the selection's buttons are next after Select all, and never hide the focus", async ({
+  shop,
+  open,
+}) => {
+  const page = await crowdedInbox(shop, open);
+  await page.getByLabel("Select all").press("Space");
+  await page.keyboard.press("Tab");
+  await expect(button(page, "Approve (1)")).toBeFocused();
+  const wipe = button(cardOf(page, "order"), "Wipe");
+  await button(cardOf(page, "post"), "Add a reason").focus();
+  await slideUnderBar(page, wipe);
+  await page.keyboard.press("Tab");
+  await expect(wipe).toBeFocused();
+  const gap = async () => {
+    const { y, height } = await wipe.boundingBox();
+    return (await page.locator(".bulk").boundingBox()).y - y - height;
+  };
+  await expect.poll(gap).toBeGreaterThan(0);
 });

@@ -55,22 +55,26 @@ export const test = base.extend({
   /**
    * `open(html, how)`: a device of its own, showing `html` with the elements defined for `user`. The page has
    * `client` and `sdk`. `how` may hold lang, dir, options (the client's), settings (the elements'), context
-   * (Playwright's), server, token (a function) and before (given the page before it loads).
+   * (Playwright's), server, token (a function), before (given the page before it loads) and address (given
+   * the page's, it returns the one to go to).
    * An exception in the page, or a breach of its security policy, fails the test.
    */
   open: async ({ browser, server, host, user }, use) => {
     const faults = [];
     const open = async (html, how = {}) => {
       const target = how.server ?? server;
-      const page = await (await browser.newContext(how.context)).newPage();
-      page.on("pageerror", (error) => faults.push(error.message));
-      page.on(
+      // Set on the context, so that a popup that comes back to the page has them too.
+      const context = await browser.newContext(how.context);
+      context.on("weberror", (fault) => faults.push(fault.error().message));
+      context.on(
         "console",
         (message) => /Content Security Policy/.test(message.text()) && faults.push(message.text()),
       );
-      await page.exposeFunction("mintToken", how.token ?? (() => target.userToken(user)));
+      await context.exposeFunction("mintToken", how.token ?? (() => target.userToken(user)));
+      const page = await context.newPage();
       await how.before?.(page);
-      await page.goto(host.page(html, { ...how, options: { url: target.url, ...how.options } }));
+      const address = host.page(html, { ...how, options: { url: target.url, ...how.options } });
+      await page.goto((await how.address?.(address)) ?? address);
       return page;
     };
     await starting(use, open, (page) => page.context().close());

@@ -29,7 +29,7 @@ export async function startHost() {
   const site = await listen((request, response) => {
     const type = request.url.endsWith(".js") ? "text/javascript" : "text/html";
     response.writeHead(200, { "Content-Type": `${type}; charset=utf-8`, "Content-Security-Policy": POLICY });
-    response.end(files.get(request.url));
+    response.end(files.get(request.url.split("?")[0]));
   });
   return {
     ...site,

@@ -1,9 +1,9 @@
 import { Clock } from "./clock.js";
 import { type Handler, Handlers } from "./handlers.js";
-import { Http, type HttpOptions, path, pause } from "./http.js";
+import { Http, type HttpOptions, path, pause, TapgateError } from "./http.js";
 import { Live, type LiveOptions, type News } from "./live.js";
 import { coalesce, Mirror, tellAll, type Watcher } from "./mirror.js";
-import { isOpen, mayChange, undoable, unfinished } from "./states.js";
+import { cardMayChange, isBadNews, isOpen, isUnsettledNotice, mayChange, undoable } from "./states.js";
 import type { Answer, Answered, Card, Claim, FileInfo, Invocation, Undo } from "./wire.js";
 import { isCard } from "./wire.js";
 
@@ -30,17 +30,31 @@ export interface Turn {
   turn: string;
 }
 
+export interface HistoryFilter {
+  app?: string;
+  conversation?: string;
+  state?: "ready";
+  /** Bounds on when it was proposed, in RFC 3339. */
+  since?: string;
+  until?: string;
+  /** Leaves out reads. */
+  writes?: boolean;
+}
+
 function inTurn({ conversation = "", turn }: Invocation, of: Turn): boolean {
   return conversation === of.conversation && turn === of.turn;
 }
 
 // Links to files are presigned, and lapse.
 const LINK_AGE_MS = 240_000;
+const WEEK_MS = 7 * 86_400_000;
 
 /** A user's or a panel's view of Tapgate. It goes live once something listens, and until `close`. */
 export class Tapgate {
   readonly url: string;
   readonly clock = new Clock();
+  /** True once a reply has shown that the token is a panel's. */
+  forPanel = false;
   #options: Options;
   #http: Http;
   #handlers: Handlers;
@@ -54,7 +68,7 @@ export class Tapgate {
   #cards = new Mirror<Card>({
     fetch: (id) => this.#http.get(path`cards/${id}`),
     revision: (card) => card.props.revision,
-    phase: (card) => `${card.props.state} ${card.props.outcome}`,
+    phase: (card) => `${card.props.state} ${card.props.outcome} ${card.props.undo?.state}`,
     current: isOpen,
     changed: (card) => this.#emit("card", card),
     gone: (card) =>
@@ -118,10 +132,29 @@ export class Tapgate {
   }
 
   /** The user's history, newest first, read a page at a time as it is iterated. */
-  async *invocations(filter: { conversation?: string; state?: "ready" } = {}): AsyncGenerator<Invocation> {
-    for await (const page of this.#http.pages<Invocation>("invocations", filter)) {
+  async *invocations(filter: HistoryFilter = {}): AsyncGenerator<Invocation> {
+    for await (const page of this.#http.pages<Invocation>("invocations", { ...filter })) {
       yield* page.map((invocation) => this.#keep(invocation));
     }
+  }
+
+  /** The last card of each of the past week's writes that failed or is unknown, or whose undo is. */
+  async listBadNews(filter: { app?: string; conversation?: string } = {}): Promise<Card[]> {
+    const sinceMs = this.clock.now() - WEEK_MS;
+    let cards: Card[] = [];
+    try {
+      const query = { ...filter, since: new Date(sinceMs).toISOString(), writes: true };
+      for await (const page of this.#http.pages<Invocation>("invocations", query))
+        cards.push(...page.flatMap(({ blocks }) => blocks.filter(isCard)));
+    } catch (error) {
+      // A panel has no history, only its app's cards.
+      if (!(error instanceof TapgateError && error.status === 403)) throw error;
+      this.forPanel = true;
+      cards = await this.listCards({ ...filter, state: "all" });
+    }
+    const bad = cards.filter((card) => isBadNews(card) && Date.parse(card.props.expires_at ?? "") > sinceMs);
+    const last = new Map(bad.map((card) => [card.props.invocation_id, card]));
+    return [...last.values()].map((card) => this.#cards.put(card));
   }
 
   /** Answers a card. Call it only on the user's own gesture. */
@@ -132,6 +165,7 @@ export class Tapgate {
       const reply = await this.#http
         .post<Reply>(path`cards/${id}/respond`, answer)
         .finally(() => this.#declining.delete(id));
+      this.forPanel = "card" in reply;
       if ("card" in reply) return { card: this.#cards.put(reply.card) };
       const { authorize_url, ...invocation } = reply;
       return { invocation: this.#keep(invocation), card: this.#cards.get(id), authorize_url };
@@ -156,6 +190,14 @@ export class Tapgate {
     }
   }
 
+  /** Begins the sign-in that an undo with a `connect_label` needs. After `finishConnect`, call `undo` again. */
+  connectForUndo(
+    invocationId: string,
+    connect: { return_url?: string } = {},
+  ): Promise<{ authorize_url?: string }> {
+    return this.#http.post(path`invocations/${invocationId}/undo`, { connect });
+  }
+
   /** Those of a turn's invocations, as far as the client has seen them, that can be undone. Newest first. */
   undoable(turn: Turn): Invocation[] {
     const finished = (invocation: Invocation): number => Date.parse(invocation.undo?.until ?? "");
@@ -165,15 +207,21 @@ export class Tapgate {
       .sort((a, b) => finished(b) - finished(a));
   }
 
-  /** Undoes a turn, newest first, and stops at the first action that is not undone. */
-  async undoAll(turn: Turn): Promise<{ undone: Invocation[]; stoppedAt?: Invocation }> {
+  /**
+   * Undoes a turn, newest first, and stops at the first action that is not undone. `writes` are the
+   * ids of all of the turn's writes, including those that had no Undo to try.
+   */
+  async undoAll(turn: Turn): Promise<{ undone: Invocation[]; stoppedAt?: Invocation; writes: string[] }> {
+    const writes: string[] = [];
     let beganMs = 0;
     // Not narrowed to the conversation: a young one has nothing old enough to end the search.
-    for await (const invocation of this.invocations()) {
+    for await (const invocation of this.invocations({ writes: true })) {
       const createdMs = Date.parse(invocation.created_at);
       // Turns can overlap, so the search goes an hour past the turn's oldest invocation.
-      if (inTurn(invocation, turn)) beganMs = createdMs;
-      else if (createdMs < beganMs - 3_600_000) break;
+      if (createdMs < beganMs - 3_600_000) break;
+      if (!inTurn(invocation, turn)) continue;
+      beganMs = createdMs;
+      writes.push(invocation.id);
     }
     const undone: Invocation[] = [];
     for (const invocation of this.undoable(turn)) {
@@ -186,10 +234,10 @@ export class Tapgate {
         await this.#invocations.refresh(id);
         outcome = latest().undo;
       }
-      if ((outcome ?? latest().undo)?.state !== "undone") return { undone, stoppedAt: latest() };
+      if ((outcome ?? latest().undo)?.state !== "undone") return { undone, stoppedAt: latest(), writes };
       undone.push(latest());
     }
-    return { undone };
+    return { undone, writes };
   }
 
   /** Runs an app's `runs: client` action or inverse on this device. One device wins each run. */
@@ -204,6 +252,11 @@ export class Tapgate {
     return this.#keep(await this.#http.post("connect", grant));
   }
 
+  /** A file's description, with fresh links and where it is saved. */
+  file(id: string): Promise<FileInfo> {
+    return this.#http.get(path`files/${id}`);
+  }
+
   saveFile(id: string, to: "library" | "project"): Promise<FileInfo> {
     return this.#http.post(path`files/${id}/save`, { to });
   }
@@ -216,7 +269,7 @@ export class Tapgate {
         this.#cards.catchUp((card, ageMs) => {
           if (isOpen(card)) return !listed.has(card.id);
           const lapsing = !!card.props.files?.length && ageMs > LINK_AGE_MS;
-          return this.#cards.watched(card.id) && (unfinished(card.props.outcome) || lapsing);
+          return this.#cards.watched(card.id) && (cardMayChange(card) || lapsing);
         }),
         this.#invocations.catchUp((each) => this.#wants(each.id) && mayChange(each)),
       ]);
@@ -248,6 +301,11 @@ export class Tapgate {
       if (!known) this.#cards.refresh(card_id);
     } else if (type === "invocation.changed" && (this.#wants(invocation_id) || this.#handlers.any)) {
       this.#invocations.refresh(invocation_id);
+    } else {
+      // A notice has no news of its own.
+      for (const card of this.#cards.all())
+        if (card.props.invocation_id === invocation_id && isUnsettledNotice(card))
+          this.#cards.refresh(card.id);
     }
   }
 

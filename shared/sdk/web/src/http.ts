@@ -1,5 +1,5 @@
 import type { Clock } from "./clock.js";
-import { parseJSON, stringifyJSON } from "./json.js";
+import { type Json, parseJSON, stringifyJSON } from "./json.js";
 import { BLOCKS } from "./wire.js";
 
 export interface HttpOptions {
@@ -14,7 +14,11 @@ export interface HttpOptions {
 
 export interface FieldError {
   pointer: string;
+  /** In English. */
   detail: string;
+  /** The rule that the value broke, as a JSON Schema keyword, and that keyword's value. */
+  code?: string;
+  limit?: Json;
 }
 
 /** A refusal by the API. With `status` 0 and `code` "network", no reply came. */
@@ -46,7 +50,7 @@ export function pause(failures: number): Promise<void> {
   return new Promise((go) => setTimeout(go, backoffMs(failures)));
 }
 
-export type Query = Record<string, string | undefined>;
+export type Query = Record<string, string | boolean | undefined>;
 
 export class Http {
   #options: HttpOptions;

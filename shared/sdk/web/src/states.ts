@@ -1,5 +1,5 @@
 import type { Clock } from "./clock.js";
-import type { Card, Invocation, InvocationState } from "./wire.js";
+import type { Card, Invocation, InvocationState, Undo } from "./wire.js";
 
 export function isOpen(card: Card): boolean {
   return card.props.state === "open";
@@ -10,12 +10,32 @@ export function unfinished(state: InvocationState | undefined): boolean {
   return ["waiting", "ready", "running", "unknown"].includes(state ?? "");
 }
 
-function undoPending({ undo }: Invocation): boolean {
+function undoPending({ undo }: { undo?: Undo }): boolean {
   return !!undo && ["available", "running", "failed", "unknown"].includes(undo.state);
 }
 
 export function mayChange(invocation: Invocation): boolean {
   return invocation.pending || unfinished(invocation.state) || undoPending(invocation);
+}
+
+/** Whether a card that is not open may yet say something else. */
+export function cardMayChange(card: Card): boolean {
+  return unfinished(card.props.outcome) || undoPending(card.props) || isUnsettledNotice(card);
+}
+
+export function isUnsettledNotice(card: Card): boolean {
+  return card.type === "notice_card" && card.props.trace === "unknown";
+}
+
+/** Whether the action that a card allowed, or its undo, failed or may have. */
+export function isBadNews({ props: { outcome, undo } }: Card): boolean {
+  const undoState = undo?.state === "expired" && undo.error ? "failed" : undo?.state;
+  return [outcome, undoState].some((state) => state === "failed" || state === "unknown");
+}
+
+/** Whether a write has happened, may have or is about to, and is not undone. */
+export function stands({ state, undo }: Invocation): boolean {
+  return ["ready", "running", "unknown", "done"].includes(state) && undo?.state !== "undone";
 }
 
 /** Whether it is not known to be undone, and its window is open. */

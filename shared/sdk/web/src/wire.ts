@@ -130,6 +130,8 @@ export interface CardProps extends Remarks {
   outcome?: InvocationState;
   /** Once accepted and done, the invocation's undo. */
   undo?: Undo;
+  /** The card that asks this one's question again, because the answer could not reach the app. */
+  replaced_by?: string;
   files?: FileInfo[];
   body_nodes?: MarkdownNode[];
 }
@@ -155,8 +157,6 @@ export type FormCard = BlockOf<
     fields: Field[];
     /** What was sent or, on an open card, what to fill it in with. A panel is not given it. */
     content?: JsonObject;
-    /** The card that asks this one's question again, because the answer could not reach the app. */
-    replaced_by?: string;
   }
 >;
 /** A panel is not given the `url`. */

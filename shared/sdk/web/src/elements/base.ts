@@ -1,5 +1,4 @@
 import type { Tapgate } from "../index.js";
-import { TapgateError } from "./client.js";
 import { type Child, fill, h, lineage } from "./dom.js";
 import card from "./styles/card.css";
 import controls from "./styles/controls.css";
@@ -22,6 +21,11 @@ export const settings: Settings = {};
 /** The elements that are on the page. */
 export const mounted = new Set<TapgateElement>();
 
+/** Every client that is in use. */
+export function clients(): Set<Tapgate | undefined> {
+  return new Set([settings.client, ...[...mounted].map((element) => element.client)]);
+}
+
 let sheet: CSSStyleSheet | undefined;
 
 // A server that renders React imports this too, and has no DOM.
@@ -35,6 +39,8 @@ export abstract class TapgateElement extends Base {
   #stops: (() => void)[] = [];
   #cancelAlarm: (() => void) | undefined;
   #due = false;
+  /** The client and the words that it was last drawn with. */
+  #drawnWith: unknown[] = [];
 
   constructor() {
     super();
@@ -51,9 +57,8 @@ export abstract class TapgateElement extends Base {
   }
 
   set client(client: Tapgate | undefined) {
-    if (client === this.#client) return;
     this.#client = client;
-    this.restart();
+    this.refresh();
   }
 
   connectedCallback(): void {
@@ -77,6 +82,16 @@ export abstract class TapgateElement extends Base {
     if (before !== after) this.restart();
   }
 
+  /** Draws afresh only if its client, language or words have changed. */
+  refresh(): void {
+    if (this.#surroundings().some((now, i) => now !== this.#drawnWith[i])) this.restart();
+  }
+
+  #surroundings(): [language: string, words: string, client: Tapgate | undefined] {
+    const spoken = [...lineage(this)].find((element) => element.getAttribute("lang"));
+    return [spoken?.getAttribute("lang") ?? navigator.language, JSON.stringify(settings.words), this.client];
+  }
+
   /** Draws afresh, once however many things change together. */
   restart(): void {
     if (this.#due) return;
@@ -85,8 +100,9 @@ export abstract class TapgateElement extends Base {
       this.#due = false;
       this.#stop();
       if (!this.isConnected) return;
-      const spoken = [...lineage(this)].find((element) => element.getAttribute("lang"));
-      this.t = voice(spoken?.getAttribute("lang") ?? navigator.language, settings.words);
+      const surroundings = this.#surroundings();
+      this.#drawnWith = surroundings;
+      this.t = voice(surroundings[0], settings.words);
       this.show();
       this.start(this.client);
     });
@@ -124,11 +140,6 @@ export abstract class TapgateElement extends Base {
     change();
     if (focused && (!focused.isConnected || focused.closest("[hidden]")))
       refuge.focus({ preventScroll: true });
-  }
-
-  /** What to tell the user of a request that failed. */
-  protected explain(error: unknown): string {
-    return error instanceof TapgateError && error.status ? error.message : this.t("offline");
   }
 
   #stop(): void {

@@ -36,7 +36,7 @@ export class BlockElement extends TapgateElement {
     const identity = (of?: Block): string => `${of?.type} ${of?.id} ${of?.props?.invocation_id}`;
     const same = identity(block) === identity(this.#block);
     this.#block = block;
-    // A framework sets it again at every render, and that must not wipe a half-filled form.
+    // A framework sets it again at every render, and that must not take the focus from a form.
     if (!same) this.restart();
   }
 
@@ -59,7 +59,10 @@ export class InvocationElement extends TapgateElement {
         this.showUnavailable();
         return;
       }
-      const blocks = new Map(invocation.blocks.map((block) => [`${block.type} ${block.id}`, block]));
+      // A card that asks again is drawn by the element of the one that it replaces.
+      const repeats = invocation.blocks.map((block) => isCard(block) && block.props.replaced_by);
+      const own = invocation.blocks.filter(({ id }) => !repeats.includes(id));
+      const blocks = new Map(own.map((block) => [`${block.type} ${block.id}`, block]));
       for (const [key, element] of drawn) if (!blocks.has(key) && drawn.delete(key)) element.remove();
       for (const [key, block] of blocks) {
         if (!drawn.has(key)) drawn.set(key, stack.appendChild(elementFor(block, client)));

@@ -32,6 +32,11 @@ export function button(
   return h("button", { type: "button", className, onclick }, label);
 }
 
+/** Whether it is Enter, and not the one that ends composing a word. */
+export function isEnter(event: KeyboardEvent): boolean {
+  return event.key === "Enter" && !event.isComposing;
+}
+
 /** Changes a live region only if its words change, so that it does not speak twice. */
 export function say(region: HTMLElement, ...children: Child[]): void {
   const next = h("span", {}, ...children);

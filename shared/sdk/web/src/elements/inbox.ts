@@ -2,8 +2,10 @@ import type { Card, Tapgate } from "../index.js";
 import { TapgateElement } from "./base.js";
 import { make } from "./block.js";
 import type { CardElement } from "./card.js";
+import { isBadNews } from "./client.js";
+import { dismiss, isDismissed } from "./dismissals.js";
 import { button, h, say } from "./dom.js";
-import { guard } from "./steady.js";
+import { guard, showRow } from "./steady.js";
 
 // How long an answered card stays, so that its outcome can be read.
 const LINGER_MS = 2500;
@@ -12,11 +14,19 @@ const ANSWERS_AT_ONCE = 12;
 interface Entry {
   item: HTMLElement;
   element: CardElement;
-  open: boolean;
+  card: Card;
   /** Only an open approval that is not destructive can be selected. */
   box?: HTMLInputElement;
+  /** Once it has had bad news it stays until it is dismissed, whatever comes of it later. */
+  pinned?: boolean;
   dismiss?: HTMLElement;
-  timer?: ReturnType<typeof setTimeout>;
+  line?: HTMLElement;
+  /** Cancels its leaving. */
+  stay?: () => void;
+}
+
+function isOpen({ card }: Entry): boolean {
+  return card.props.state === "open";
 }
 
 /** `<tapgate-inbox [app] [conversation]>`: the cards that wait for the user. */
@@ -33,7 +43,7 @@ export class InboxElement extends TapgateElement {
   #allLabel = h("label", "check");
   #approve = button("", "primary", () => this.#answerSelected("accept"));
   #decline = button("", "", () => this.#answerSelected("decline"));
-  #bulk = h("div", "actions bulk", this.#approve, this.#decline);
+  #bulk = guard(h("div", "actions bulk", this.#approve, this.#decline), () => this.#refused());
 
   protected start(client: Tapgate | undefined): void {
     if (!client) return;
@@ -42,25 +52,45 @@ export class InboxElement extends TapgateElement {
     this.#list.replaceChildren();
     this.#allLabel.replaceChildren(this.#all, t("select_all"));
     const bar = h("div", "bar", this.#count, this.#allLabel);
+    // The selection's buttons are drawn last, where they shift nothing, and are next for the keyboard.
     const inbox = h(
       "div",
       { className: "inbox", role: "group", ariaLabel: t("inbox") },
       bar,
-      this.#list,
       this.#bulk,
+      this.#list,
     );
     inbox.part.add("inbox");
+    inbox.onkeydown = ({ key }) => void (key === "Tab" && setTimeout(() => this.#uncoverFocus()));
+    inbox.onchange = () => this.#uncoverFocus();
     this.show(inbox);
 
-    this.untilStopped(guard(this.#bulk, () => say(this.#count, t("moved"))));
+    let [recalled, stopped] = [false, false];
+    const recall = async (): Promise<void> => {
+      this.#drawBar();
+      if (recalled || ["connecting", "offline"].includes(client.status)) return;
+      recalled = true;
+      try {
+        const cards = await client.listBadNews({
+          app: this.read("app"),
+          conversation: this.read("conversation"),
+        });
+        for (const card of cards) {
+          if (!stopped && !this.#entries.has(card.id) && !isDismissed(card)) this.#add(card, client);
+        }
+      } catch {
+        recalled = false; // The next change of status tries again.
+      }
+    };
     this.untilStopped(client.on("card", (card) => this.#learn(card, client)));
-    this.untilStopped(client.on("status", () => this.#drawBar()));
+    this.untilStopped(client.on("status", recall));
     this.untilStopped(() => {
-      for (const { timer } of this.#entries.values()) clearTimeout(timer);
+      stopped = true;
+      for (const { stay } of this.#entries.values()) stay?.();
     });
     const expiry = (card: Card): number => Date.parse(card.props.expires_at ?? "");
     for (const card of client.openCards.sort((a, b) => expiry(a) - expiry(b))) this.#learn(card, client);
-    this.#drawBar();
+    recall();
   }
 
   #learn(card: Card, client: Tapgate): void {
@@ -68,8 +98,8 @@ export class InboxElement extends TapgateElement {
     const entry = this.#entries.get(card.id);
     const fits = (filter: string, value?: string): boolean =>
       !this.read(filter) || this.read(filter) === value;
-    if (entry && state !== "open") this.#close(card, entry);
-    else if (!entry && state === "open" && fits("app", app.id) && fits("conversation", conversation))
+    if (entry) this.#update(entry, card, client);
+    else if (state === "open" && fits("app", app.id) && fits("conversation", conversation))
       this.#add(card, client);
     // A page of cards comes all at once, and the bar counts them all.
     if (this.#due) return;
@@ -80,8 +110,8 @@ export class InboxElement extends TapgateElement {
   // New cards go last, whenever they expire, so that none pushes another from under a finger.
   #add(card: Card, client: Tapgate): void {
     const element = make("tapgate-card", "card-id", card.id, client);
-    const entry: Entry = { element, item: h("li", {}, element), open: true };
-    if (card.type === "confirm_card" && card.props.risk !== "destructive") {
+    const entry: Entry = { element, card, item: h("li", {}, element) };
+    if (isOpen(entry) && card.type === "confirm_card" && card.props.risk !== "destructive") {
       const ariaLabel = `${this.t("select")}: ${card.props.title}`;
       entry.box = element.appendChild(
         h("input", { type: "checkbox", ariaLabel, onchange: () => this.#drawBar() }),
@@ -89,39 +119,79 @@ export class InboxElement extends TapgateElement {
     }
     this.#entries.set(card.id, entry);
     this.#list.append(entry.item);
+    this.#update(entry, card, client);
   }
 
-  #close({ id, props }: Card, entry: Entry): void {
-    entry.open = false;
+  #update(entry: Entry, card: Card, client: Tapgate): void {
+    const { outcome, replaced_by, invocation_id } = card.props;
+    // Only the user can undo.
+    const undo = client.forPanel ? undefined : card.props.undo;
+    entry.card = card;
+    entry.stay?.();
+    if (replaced_by) {
+      // Its element goes on to the card that asks again, so that one needs no entry of its own.
+      const repeat = this.#entries.get(replaced_by);
+      if (repeat) this.#remove(repeat);
+      this.#entries.delete(card.id);
+      this.#entries.set(replaced_by, entry);
+      entry.card = repeat?.card ?? { ...card, id: replaced_by };
+      return;
+    }
+    if (isOpen(entry)) return;
     if (entry.box === this.root.activeElement) entry.element.focus({ preventScroll: true });
     entry.box?.remove();
     entry.box = undefined;
-    clearTimeout(entry.timer);
-    if (props.outcome === "failed" || props.outcome === "unknown") {
-      // Bad news waits until it has been seen.
-      entry.dismiss ??= entry.item.appendChild(
-        button(this.t("dismiss"), "quiet", () => this.#remove(id, entry)),
-      );
-    } else if (props.outcome !== "running" && props.outcome !== "ready") {
-      this.#linger(id, entry);
+
+    entry.pinned ||= isBadNews(card);
+    const until = undo?.state === "available" && undo.until;
+    if (undo?.until && !entry.line) {
+      entry.line = make("tapgate-line", "invocation-id", invocation_id, client);
+      entry.element.after(entry.line);
     }
+    if (entry.pinned || until) {
+      const remove = button(this.t("dismiss"), "quiet", () => {
+        dismiss(entry.card);
+        this.#remove(entry);
+      });
+      entry.dismiss ??= entry.item.appendChild(guard(h("div", "actions", remove), () => this.#refused()));
+    }
+    if (entry.pinned || [outcome, undo?.state].includes("running") || outcome === "ready") return;
+    if (until) entry.stay = client.clock.at(until, () => this.#linger(entry));
+    else this.#linger(entry);
   }
 
-  #linger(id: string, entry: Entry): void {
-    entry.timer = setTimeout(
-      () => (this.#answering ? this.#linger(id, entry) : this.#remove(id, entry)),
-      LINGER_MS,
-    );
+  #linger(entry: Entry): void {
+    const timer = setTimeout(() => (this.#answering ? this.#linger(entry) : this.#remove(entry)), LINGER_MS);
+    entry.stay = () => clearTimeout(timer);
   }
 
-  #remove(id: string, { item }: Entry): void {
+  #remove({ card, item, stay }: Entry): void {
     const neighbour = (item.nextElementSibling ?? item.previousElementSibling)?.querySelector("tapgate-card");
-    this.#entries.delete(id);
+    stay?.();
+    this.#entries.delete(card.id);
     this.keepingFocus(neighbour ?? this.#count, () => item.remove());
   }
 
+  #refused(): void {
+    say(this.#count, this.t("moved"));
+  }
+
+  /** A browser scrolls the keyboard's focus into view, but not out from under the selection's buttons. */
+  #uncoverFocus(): void {
+    let focused = this.root.activeElement;
+    if (this.#bulk.hidden || !this.#list.contains(focused)) return;
+    focused = focused?.shadowRoot?.activeElement ?? focused;
+    if (
+      focused?.matches(":focus-visible") &&
+      focused.getBoundingClientRect().bottom > this.#bulk.getBoundingClientRect().top
+    )
+      focused.scrollIntoView({ block: "center" });
+  }
+
+  /** A twin is approved only by a choice of its own. */
   #selectAll(): void {
-    for (const { box } of this.#entries.values()) if (box) box.checked = this.#all.checked;
+    for (const { box, element } of this.#entries.values())
+      if (box) box.checked = this.#all.checked && !element.twin;
     this.#drawBar();
   }
 
@@ -133,7 +203,7 @@ export class InboxElement extends TapgateElement {
     // Each card sends what it shows, edits included, and shows its own outcome.
     const answerNext = async (): Promise<void> => {
       for (let entry = selected.shift(); entry; entry = selected.shift()) {
-        if (entry.open) await entry.element.answer({ action });
+        if (isOpen(entry)) await entry.element.answer({ action });
       }
     };
     await Promise.all(Array.from({ length: ANSWERS_AT_ONCE }, answerNext));
@@ -144,7 +214,7 @@ export class InboxElement extends TapgateElement {
   #drawBar(): void {
     const { t } = this;
     this.#due = false;
-    const open = [...this.#entries.values()].filter((entry) => entry.open);
+    const open = [...this.#entries.values()].filter(isOpen);
     const selectable = open.filter(({ box }) => box);
     const count = selectable.filter(({ box }) => box?.checked).length;
     const status = this.client?.status;
@@ -155,12 +225,16 @@ export class InboxElement extends TapgateElement {
       say(this.#count, status === "offline" ? t("offline") : this.#answering ? t("working") : summary);
       // It keeps its place while any card is open, so that a new card does not shift the others.
       this.#allLabel.hidden = !open.length;
-      this.#all.disabled = !selectable.length;
-      this.#all.checked = count > 0 && count === selectable.length;
+      this.#all.disabled = !count && selectable.every(({ element }) => element.twin);
+      this.#all.checked = count > 0 && selectable.every(({ box, element }) => box?.checked || element.twin);
       this.#all.indeterminate = count > 0 && !this.#all.checked;
-      this.#approve.textContent = t("approve_selected", { count });
-      this.#decline.textContent = t("decline_selected", { count });
-      this.#bulk.hidden = !count;
+      if (count) {
+        this.#approve.textContent = t("approve_selected", { count });
+        this.#decline.textContent = t("decline_selected", { count });
+      }
+      // The buttons stay while their answers are under way, to take the second half of a double tap.
+      this.#approve.ariaDisabled = this.#decline.ariaDisabled = count ? null : "true";
+      showRow(this.#bulk, count + this.#answering > 0);
     });
   }
 }

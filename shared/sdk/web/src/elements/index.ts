@@ -1,9 +1,10 @@
-import { mounted, type Settings, settings } from "./base.js";
+import { clients, mounted, type Settings, settings } from "./base.js";
 import { BlockElement, InvocationElement } from "./block.js";
 import { CardElement } from "./card.js";
-import { resumeConnect } from "./cards/connect.js";
 import { InboxElement } from "./inbox.js";
 import { LineElement } from "./line.js";
+import { finish, listenForSignIns } from "./sign-in.js";
+import { unsettleAll } from "./steady.js";
 import { UndoAllElement } from "./undo-all.js";
 
 export type { Settings } from "./base.js";
@@ -25,25 +26,28 @@ declare global {
   interface HTMLElementTagNameMap extends Elements {}
 }
 
-function redraw(): void {
-  for (const element of mounted) element.restart();
+function refresh(): void {
+  for (const element of mounted) element.refresh();
 }
 
 // A page that slept or lost its network may have missed news without knowing it.
 function catchUp(): void {
   if (document.hidden) return;
-  for (const client of new Set([...mounted].map((element) => element.client))) client?.sync();
+  for (const client of clients()) client?.sync();
 }
 
 /** Registers the elements. Call it again to change a setting, such as the client after another user signs in. */
 export function defineElements(changes: Settings = {}): void {
   Object.assign(settings, changes);
   if (!globalThis.customElements) return;
-  if (changes.client) resumeConnect(changes.client).catch(reportError);
-  redraw();
+  // A sign-in may have come back before there was a client.
+  finish();
+  refresh();
   if (customElements.get("tapgate-card")) return;
   for (const [tag, element] of Object.entries(ELEMENTS)) customElements.define(tag, element);
-  new MutationObserver(redraw).observe(document.documentElement, { attributeFilter: ["lang"] });
+  listenForSignIns();
+  new MutationObserver(refresh).observe(document, { attributeFilter: ["lang"], subtree: true });
   addEventListener("online", catchUp);
   addEventListener("visibilitychange", catchUp);
+  addEventListener("visibilitychange", unsettleAll);
 }

@@ -1,15 +1,11 @@
 import type { ActionDone, Invocation, Tapgate, Undo } from "../index.js";
 import { TapgateElement } from "./base.js";
-import { TapgateError } from "./client.js";
-import { button, foreign, h, say } from "./dom.js";
-import { guard, unsettle } from "./steady.js";
-import type { Words } from "./words.js";
-
-const NOTES: Partial<Record<Undo["state"], keyof Words>> = {
-  running: "undoing",
-  undone: "undone",
-  failed: "undo_failed",
-};
+import { revealed } from "./cards/value.js";
+import { button, type Child, foreign, h, say } from "./dom.js";
+import { faultWord, sentence, undoWord } from "./outcomes.js";
+import { forgetSignIn, signIn, watchSignIn } from "./sign-in.js";
+import { guard, showRow, unsettle } from "./steady.js";
+import type { Word } from "./words.js";
 
 // A line whose window has more than this left is news. Older ones are history, and are not read out.
 const NEWS_MS = 9 * 60_000;
@@ -20,14 +16,16 @@ export class LineElement extends TapgateElement {
 
   #preview: ActionDone | undefined;
   #props: ActionDone["props"] | undefined;
+  #invocation: Invocation | undefined;
   #undo: Undo | undefined;
   #busy = false;
-  /** Why the last tap came to nothing. */
-  #trouble = "";
+  /** What came of the last tap, where the server's copy does not tell it. */
+  #remark: Word | "" = "";
   #silent = false;
   #status = h("p", { role: "status", tabIndex: -1, id: "status" });
   #button = button("", "quiet", () => this.#tap());
-  #actions = h("div", "actions", this.#button);
+  #connect = button("", "quiet", () => this.#signIn());
+  #actions = guard(h("div", "actions", this.#connect, this.#button), () => this.#draw("moved"));
   #line = h("div", "line", this.#status, this.#actions);
 
   /** A line to draw as given, for an editor. It cannot be undone. */
@@ -42,12 +40,13 @@ export class LineElement extends TapgateElement {
 
   protected start(client: Tapgate | undefined): void {
     this.#props = this.#preview?.props;
+    this.#invocation = undefined;
     this.#undo = { state: "available" };
     this.#silent = false;
     this.#line.part.add("line");
     this.#button.setAttribute("aria-describedby", "status");
     this.#actions.inert = !!this.#preview;
-    this.untilStopped(guard(this.#actions, () => this.#draw(this.t("moved"))));
+    unsettle(this.#actions);
     this.#draw("");
     const id = this.read("invocation-id");
     if (this.#preview || !client || !id) return;
@@ -59,11 +58,14 @@ export class LineElement extends TapgateElement {
         else this.showUnavailable();
       }),
     );
+    this.untilStopped(watchSignIn(id, client, (word) => this.#draw(word)));
   }
 
-  #learn({ blocks, undo }: Invocation, client: Tapgate): void {
+  #learn(invocation: Invocation, client: Tapgate): void {
+    const { blocks, undo } = invocation;
     const first = !this.#props;
     const moved = undo?.state !== this.#undo?.state || undo?.attempt !== this.#undo?.attempt;
+    this.#invocation = invocation;
     this.#props = blocks.find((block) => block.type === "action_done")?.props;
     this.#undo = undo;
     // A handler that hangs must not keep the line from what the server has concluded.
@@ -78,58 +80,83 @@ export class LineElement extends TapgateElement {
       }, 60);
       this.untilStopped(() => clearTimeout(timer));
     }
-    this.#draw(moved ? "" : this.#trouble);
+    this.#draw(moved && !first ? "" : this.#remark);
   }
 
-  #draw(trouble = this.#trouble): void {
+  #draw(remark = this.#remark): void {
     const { t } = this;
-    this.#trouble = trouble;
+    this.#remark = remark;
     if (!this.#props) return;
-    const settled = this.#undo?.state === "undone";
-    const state = this.#busy && !settled ? "running" : (this.#undo?.state ?? "unavailable");
-    const late = !this.#preview && this.client?.clock.passed(this.#props.undo_until);
+    const undo = this.#busy && this.#undo?.state !== "undone" ? { state: "running" as const } : this.#undo;
+    const state = undo?.state ?? "unavailable";
     const again = state === "failed" || state === "unknown";
-    const word = NOTES[state];
-    // The warning that an undo may have happened stands for as long as another try is on offer.
-    const note =
-      state === "unknown" ? `${t("undo_unknown")} ${trouble}`.trim() : trouble || (word && t(word));
-    const error = !trouble && state === "failed" && this.#undo?.error;
+    const late = !this.#preview && this.client?.clock.passed(this.#props.undo_until);
+    const account = !late && remark !== "connected" && undo?.connect_label;
 
     this.keepingFocus(this.#status, () => {
-      this.#line.className = `line ${state}`;
-      if (!this.#silent) {
-        const noted = note && h("span", "note", " · ", note, error && " ", error && foreign(error));
-        say(this.#status, h("span", "text", foreign(this.#props?.text ?? "")), noted);
-      }
-      const label = t(again ? "retry" : "undo");
+      if (!this.#silent) say(this.#status, ...this.#words(undo, account));
+      const [label, connect] = [t(again ? "retry" : "undo"), account ? t("connect", { label: account }) : ""];
       // A button with a new meaning is as good as a new button.
-      if (label !== this.#button.textContent) unsettle(this.#actions);
+      if (connect + label !== this.#actions.textContent) unsettle(this.#actions);
       this.#button.textContent = label;
       this.#button.ariaDisabled = state === "running" ? "true" : null;
-      this.#actions.hidden = !!late || !(again || state === "available" || state === "running");
+      this.#connect.textContent = connect;
+      this.#connect.hidden = !connect;
+      showRow(this.#actions, !late && (again || state === "available" || state === "running"));
     });
     if (!this.#line.isConnected) this.show(this.#line);
   }
 
+  /** The app and the manifest's sentence come first, because the model's words may say anything. */
+  #words(undo: Undo | undefined, account: string | false | undefined): Child[] {
+    const { t } = this;
+    const text = this.#props?.text ?? "";
+    const { app_name, summary = text, caveat, blocks } = this.#invocation ?? {};
+    // A sentence that was written to ask does not say by itself that the action ran.
+    const asked = blocks?.some(({ type }) => type === "confirm_card");
+    const word = undoWord(undo) ?? caveat ?? (asked && "done");
+    const remark = this.#remark;
+    const notes = [
+      // A remark is newer than a failure. It never hides that an undo may have happened.
+      word && !(remark && word === "undo_failed") && sentence(t, word, undo?.connect_label ? {} : undo),
+      remark && sentence(t, remark),
+      account && t("same_account"),
+    ];
+    const struck = word === "undone" ? "s" : "span";
+    return [
+      h(struck, {}, app_name && h("strong", {}, foreign(app_name), ": "), revealed(summary)),
+      ...notes.flatMap((note) => (note ? [" · ", note] : [])),
+      // They were written before the outcome, and tell of a plain success.
+      text !== summary && !caveat && h(struck, "said", " ", revealed(text)),
+    ];
+  }
+
+  #signIn(): void {
+    const [id, client] = [this.read("invocation-id"), this.client];
+    this.#draw("");
+    if (client) signIn(id, client, (connect) => client.connectForUndo(id, connect));
+  }
+
   async #tap(): Promise<void> {
     if (this.#button.ariaDisabled) return;
+    const id = this.read("invocation-id");
     const retry = this.#undo?.state === "unknown" ? this.#undo.attempt : undefined;
-    let trouble = "";
+    let remark: Word | "" = "";
+    forgetSignIn(id);
     // The second press of a doubled key must not count as the informed choice to try again.
     this.#status.focus({ preventScroll: true });
     this.#busy = true;
     this.#draw("");
     const before = this.#undo;
     try {
-      const outcome = await this.client?.undo(this.read("invocation-id"), { retry });
+      const outcome = await this.client?.undo(id, { retry });
       // The reply is all there is to go by if the invocation could not be read again.
       if (this.#undo === before) this.#undo = outcome;
     } catch (error) {
-      const late = error instanceof TapgateError && error.code === "undo_expired";
-      if (late) trouble = this.t("undo_late");
-      else if (this.#undo?.state === before?.state) trouble = this.explain(error);
+      const fault = faultWord(error);
+      if (fault === "undo_late" || this.#undo?.state === before?.state) remark = fault;
     }
     this.#busy = false;
-    this.#draw(trouble);
+    this.#draw(remark);
   }
 }

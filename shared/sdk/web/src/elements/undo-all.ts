@@ -1,7 +1,10 @@
-import type { Tapgate } from "../index.js";
+import type { Invocation, Tapgate } from "../index.js";
 import { TapgateElement } from "./base.js";
+import { stands } from "./client.js";
 import { button, h, say } from "./dom.js";
-import { guard } from "./steady.js";
+import { faultWord } from "./outcomes.js";
+import { guard, showRow } from "./steady.js";
+import type { Word } from "./words.js";
 
 /** `<tapgate-undo-all conversation turn>`: shown while two or more of the turn's lines can be undone. */
 export class UndoAllElement extends TapgateElement {
@@ -12,31 +15,55 @@ export class UndoAllElement extends TapgateElement {
     const { t } = this;
     const turn = { conversation: this.read("conversation"), turn: this.read("turn") };
     const status = h("p", { role: "status", tabIndex: -1 });
+    // Once Undo all has been tapped, the turn's writes are watched, so that the status stays true.
+    const writes = new Map<string, Invocation | undefined>();
+    const watch = (id: string): void => {
+      if (writes.has(id)) return;
+      writes.set(id, undefined);
+      this.untilStopped(
+        client.watchInvocation(id, (write) => {
+          writes.set(id, write);
+          draw();
+        }),
+      );
+    };
+    const verdict = (): Word | undefined => {
+      const all = [...writes.values()];
+      if (all.some((write) => !write || stands(write))) return "undo_stopped";
+      if (all.some((write) => write?.undo?.caveat)) return "undo_accepted";
+      return all.length ? "undone_all" : undefined;
+    };
+
     const undoAll = button(t("undo_all"), "quiet", async () => {
       if (undoAll.ariaDisabled) return;
       undoAll.ariaDisabled = "true";
-      say(status, t("undoing"));
-      const sentence = await client.undoAll(turn).then(
-        ({ stoppedAt, undone }) => t(stoppedAt ? "undo_stopped" : undone.length ? "undone_all" : "undo_late"),
-        (error) => this.explain(error),
-      );
-      say(status, sentence);
-      undoAll.ariaDisabled = null;
       draw();
+      const fault = await client
+        .undoAll(turn)
+        .then((outcome) => void outcome.writes.forEach(watch), faultWord);
+      undoAll.ariaDisabled = null;
+      draw(fault);
     });
-    const actions = h("div", "actions", undoAll);
+    const actions = guard(h("div", "actions", undoAll), () => draw("moved"));
     const row = h("div", "line all", status, actions);
 
-    const draw = (): void => {
+    const draw = (word = undoAll.ariaDisabled ? ("undoing" as const) : verdict()): void => {
       const undoable = client.undoable(turn);
       this.alarm(undoable.at(-1)?.undo?.until, draw);
       this.keepingFocus(status, () => {
-        actions.hidden = undoable.length < 2 && !undoAll.ariaDisabled;
-        row.hidden = actions.hidden && !status.textContent;
+        say(status, word && t(word));
+        showRow(actions, undoable.length > 1 || !!undoAll.ariaDisabled);
+        row.hidden = actions.hidden && !word;
       });
     };
-    this.untilStopped(guard(actions, () => say(status, t("moved"))));
-    this.untilStopped(client.on("invocation", (changed) => changed.turn === turn.turn && draw()));
+    this.untilStopped(
+      client.on("invocation", ({ id, conversation = "", turn: of, state, undo }) => {
+        if (of !== turn.turn || conversation !== turn.conversation) return;
+        // The turn may go on after the tap. Only a write has a window for Undo, or ends unknown.
+        if (writes.size && (undo?.until || state === "unknown")) watch(id);
+        draw();
+      }),
+    );
     draw();
     this.show(row);
   }

@@ -1,12 +1,14 @@
 import { LANGUAGES, TRANSLATIONS } from "./translations.js";
 
-export type Words = Record<keyof typeof TRANSLATIONS, string>;
+export type Word = keyof typeof TRANSLATIONS;
+
+export type Words = Record<Word, string>;
 
 /** Words by language tag, such as `en` or `pt-BR`. */
 export type Dictionary = Record<string, Partial<Words>>;
 
 export interface Voice {
-  (word: keyof Words, slots?: Record<string, string | number>): string;
+  (word: Word, slots?: Record<string, string | number>): string;
   /** A tag that Intl accepts. */
   locale: string;
 }
@@ -21,7 +23,8 @@ export function voice(tag: string, replaced: Dictionary = {}): Voice {
   }
   const { language, baseName } = locale;
   const speak: Voice = (word, slots = {}) => {
-    const own = TRANSLATIONS[word];
+    // A later server may send a state or a caveat that this build has no word for.
+    const own = TRANSLATIONS[word] ?? TRANSLATIONS.unknown;
     const text =
       replaced[baseName]?.[word] ??
       replaced[language]?.[word] ??

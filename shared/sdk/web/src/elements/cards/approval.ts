@@ -1,8 +1,10 @@
 import type { Argument, ConfirmCard, ConsentCard, Json, Party } from "../../index.js";
 import { ExactNumber, parseJSON, stringifyJSON } from "../client.js";
-import { button, type Child, foreign, h } from "../dom.js";
+import { button, type Child, foreign, h, isEnter } from "../dom.js";
+import { watchTwin } from "../twins.js";
 import { drawFiles } from "./files.js";
-import { entries, type Input, input, numberToType, typedNumber } from "./inputs.js";
+import { entries, focusFirstWrong, type Input, input, UNREADABLE } from "./inputs.js";
+import { numberToType, typedNumber } from "./numbers.js";
 import type { Frame, Part } from "./part.js";
 import { drawValue, table } from "./value.js";
 
@@ -10,49 +12,78 @@ export function acceptButton(label: string, frame: Frame, kind = "primary"): HTM
   return button(label, kind, () => frame.answer({ action: "accept" }));
 }
 
-export function approval({ props }: ConfirmCard, frame: Frame): Part {
+export function approval(card: ConfirmCard, frame: Frame): Part {
+  const { t, client, open } = frame;
+  const { args, action_label, risk } = card.props;
   const inputs: Input[] = [];
-  const rows = props.args.map((argument): [string, ...Child[]] => {
+  const rows = args.map((argument): [string, ...Child[]] => {
     const shown = drawValue(argument.value, frame);
-    if (!argument.editable || !frame.open) return [argument.label, shown];
-    const edit = button(frame.t("edit"), "quiet", () => {
+    if (!argument.editable || !open) return [argument.label, shown];
+    const begin = (): [HTMLElement, HTMLElement] => {
       const editing = editor(argument, frame);
       inputs.push(editing);
-      shown.replaceWith(editing.control, editing.error);
-      editing.control.focus();
-      edit.remove();
+      return [editing.control, editing.error];
+    };
+    if (frame.draft.has(argument.name)) return [argument.label, ...begin()];
+    const edit = button(t("edit"), "quiet", () => {
+      const editing = begin();
+      shown.replaceWith(...editing);
+      editing[0].focus();
+      edit.parentElement?.remove();
     });
-    edit.ariaLabel = `${frame.t("edit")}: ${argument.label}`;
-    return [argument.label, shown, edit];
+    edit.ariaLabel = `${t("edit")}: ${argument.label}`;
+    return [argument.label, shown, frame.buttons(edit)];
   });
+
+  const twin = h("p", { className: "twin", hidden: true }, t("twin"));
+  if (client && open)
+    frame.untilRedrawn(watchTwin(card, client, (is) => twin.toggleAttribute("hidden", !is)));
+  const accept = acceptButton(action_label, frame, risk === "destructive" ? "primary danger" : "primary");
+  const { entered, blame } = entries(inputs);
   return {
-    content: [rows.length > 0 && table(rows), drawFiles(frame)],
-    accept: acceptButton(
-      props.action_label,
-      frame,
-      props.risk === "destructive" ? "primary danger" : "primary",
-    ),
+    content: [open && twin, rows.length > 0 && table(rows), drawFiles(frame)],
+    accept: [accept],
     reasoned: true,
-    ...entries(inputs),
+    blame,
+    edited() {
+      const edits = entered() ?? {};
+      // A label can quote an argument too, as "Pay $5" does.
+      const quotes = ({ name, value }: Argument): boolean =>
+        Object.hasOwn(edits, name) &&
+        (/\p{N}/u.test(action_label) || (typeof value === "string" && action_label.includes(value)));
+      accept.textContent = args.some(quotes) ? t("approve") : action_label;
+      return Object.keys(edits).length > 0;
+    },
+    entered() {
+      // An argument may take an object, so the server cannot be left to refuse what is unreadable.
+      for (const { read, mark } of inputs) mark(read() === UNREADABLE ? {} : undefined);
+      return !focusFirstWrong(inputs) && entered();
+    },
   };
 }
 
 /** An input that keeps the argument's type, and sends nothing unless it was changed. */
-function editor({ name, label, value }: Argument, { t }: Frame): Input {
+function editor({ name, label, value }: Argument, frame: Frame): Input {
   if (typeof value === "boolean") {
     const box = h("input", { type: "checkbox", checked: value, ariaLabel: label });
-    return input(name, box, () => (box.checked === value ? undefined : box.checked));
+    return input(frame, name, box, () => (box.checked === value ? undefined : box.checked));
   }
+  const { locale } = frame.t;
   const numeric = typeof value === "number" || value instanceof ExactNumber;
   const text = typeof value === "string";
+  // A textarea even for one line, because it wraps, and so shows all of it.
   const control = h(numeric ? "input" : "textarea", { ariaLabel: label, dir: text ? "auto" : "ltr" });
-  control.value = numeric ? numberToType(value, t.locale) : text ? value : stringifyJSON(value, 2);
+  control.value = numeric ? numberToType(value, locale) : text ? value : stringifyJSON(value, 2);
   // Read back, because a textarea changes line ends.
   const untouched = control.value;
-  return input(name, control, (): Json | undefined => {
-    if (control.value === untouched) return undefined;
-    if (numeric) return typedNumber(control.value, t.locale, t("invalid"));
-    return text ? control.value : parseJSON(control.value);
+  const oneLine = text && !untouched.includes("\n");
+  control.onkeydown = (event) => {
+    if (oneLine && isEnter(event) && !event.shiftKey) event.preventDefault();
+  };
+  return input(frame, name, control, (): Json | undefined => {
+    const typed = oneLine ? control.value.replace(/\n+$/, "") : control.value;
+    if (typed === untouched) return undefined;
+    return numeric ? typedNumber(typed, locale) : text ? typed : parseJSON(typed);
   });
 }
 
@@ -70,7 +101,7 @@ export function consent({ props }: ConsentCard, frame: Frame): Part {
       ]),
       drawFiles(frame),
     ],
-    accept: acceptButton(t("allow"), frame),
+    accept: [acceptButton(t("allow"), frame)],
     granted: "allowed",
   };
 }

@@ -1,19 +1,28 @@
 import type { Field, FormCard, Json } from "../../index.js";
-import { foreign, h } from "../dom.js";
+import { foreign, h, isEnter } from "../dom.js";
 import type { Voice } from "../words.js";
 import { acceptButton } from "./approval.js";
-import { entries, type Input, input, numberToType, typedNumber } from "./inputs.js";
+import { entries, type Input, input } from "./inputs.js";
+import { numberToType, typedNumber } from "./numbers.js";
 import type { Frame, Part } from "./part.js";
+import { limitsOf, ruleSentence } from "./rules.js";
+import { drawValue, table } from "./value.js";
 
 type Control = [control: Input["control"], read: Input["read"]];
 
+/** The server checks the whole answer, so that all of its errors come at once. */
 export function form({ props }: FormCard, frame: Frame): Part {
-  if (!frame.open) return { content: [] };
+  const { t } = frame;
+  const content = props.content && new Map(Object.entries(props.content));
+  if (!frame.open) return { content: [content && drawSent(props.fields, content, frame)] };
   const inputs: Input[] = [];
   const rows = props.fields.map((field) => {
-    const [control, read] = controlFor(field, frame.t);
-    const hint = field.description ? h("p", "hint", foreign(field.description)) : undefined;
-    const made = input(field.name, control, read, hint);
+    const [control, read] = controlFor(field, content ? content.get(field.name) : field.default, t);
+    const limits = limitsOf(field).map((rule) => ruleSentence(rule, t));
+    const hints = [field.description, limits.join(" · ")].flatMap((text) =>
+      text ? h("p", "hint", foreign(text)) : [],
+    );
+    const made = input(frame, field.name, control, read, hints);
     inputs.push(made);
     const starred = field.required && field.kind !== "boolean";
     const label = h("span", {}, foreign(field.label), starred && h("span", { ariaHidden: "true" }, " *"));
@@ -21,24 +30,34 @@ export function form({ props }: FormCard, frame: Frame): Part {
     if (field.kind === "multiselect") control.prepend(h("legend", {}, label));
     else if (field.kind === "boolean") labelled = h("label", "check", control, label);
     else labelled = h("label", {}, label, control);
-    return h("div", "field", labelled, hint, made.error);
+    return h("div", "field", labelled, ...hints, made.error);
   });
   const fields = h("div", "stack", ...rows);
   fields.onkeydown = (event) => {
-    const typing = event.target instanceof HTMLInputElement && !event.isComposing;
-    if (event.key === "Enter" && typing) frame.answer({ action: "accept" });
+    if (isEnter(event) && event.target instanceof HTMLInputElement) frame.answer({ action: "accept" });
   };
   return {
     content: [fields],
-    accept: acceptButton(frame.t("send"), frame),
+    accept: [acceptButton(t("send"), frame)],
     dismissable: true,
     ...entries(inputs),
   };
 }
 
+function drawSent(fields: Field[], content: Map<string, Json>, frame: Frame): HTMLElement | false {
+  const rows = fields.map(({ name, label, options }): [string, HTMLElement] => {
+    const asChosen = (value: Json): Json =>
+      Array.isArray(value)
+        ? value.map(asChosen)
+        : (options?.find((each) => each.value === value)?.label ?? value);
+    return [label, drawValue(asChosen(content.get(name) ?? ""), frame)];
+  });
+  return rows.length > 0 && table(rows);
+}
+
 // A blank is sent as "", and the server decides by the field's kind whether that means "left out".
-function controlFor(field: Field, t: Voice): Control {
-  const { kind, required = false, options = [], default: preset } = field;
+function controlFor(field: Field, preset: Json | undefined, t: Voice): Control {
+  const { kind, required = false, options = [] } = field;
   switch (kind) {
     case "boolean": {
       const box = h("input", { type: "checkbox", role: "switch", checked: preset === true });
@@ -71,7 +90,7 @@ function controlFor(field: Field, t: Voice): Control {
         dir: "ltr",
         value: numberToType(preset ?? "", t.locale),
       });
-      return [box, () => box.value.trim() && typedNumber(box.value, t.locale, t("invalid"))];
+      return [box, () => box.value.trim() && typedNumber(box.value, t.locale)];
     }
     case "date-time": {
       const box = h("input", {

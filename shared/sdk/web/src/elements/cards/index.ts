@@ -22,8 +22,11 @@ export function partFor(card: Card, frame: Frame): Part | undefined {
     case "gallery_card":
       return gallery(frame);
     case "notice_card": {
-      const { trace } = card.props;
-      return { content: [], body: trace && frame.t(trace === "unknown" ? trace : "trace_no_undo") };
+      const { trace, caveat } = card.props;
+      if (!trace) return { content: [], status: caveat };
+      // "Done" would be untrue once the line beside it is undone.
+      const told = trace === "no_undo" ? "trace_no_undo" : trace === "done" ? "confirmed" : trace;
+      return { content: [], body: false, status: caveat ?? told };
     }
     default:
       return undefined;

@@ -1,98 +1,91 @@
 import type { FieldError, Json, JsonObject } from "../../index.js";
-import { ExactNumber, isNumber } from "../client.js";
-import { fill, foreign, h } from "../dom.js";
-import type { Part } from "./part.js";
+import { fill, h } from "../dom.js";
+import type { Frame, Part } from "./part.js";
+import { breaks, ruleSentence } from "./rules.js";
 
 /** One thing that the user fills in. */
 export interface Input {
   name: string;
   control: HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement | HTMLFieldSetElement;
-  /** The value, or undefined to send none. Throws a sentence if what was typed will not do. */
+  /** The value, undefined to send none, or UNREADABLE. */
   read(): Json | undefined;
   /** Where its error is shown. */
   error: HTMLElement;
+  mark(fault?: Partial<FieldError>): void;
 }
+
+/** Stands for what was typed and makes no sense. No field of a form takes an object. */
+export const UNREADABLE: JsonObject = {};
 
 let serial = 0;
 
+/** Ties a control to its notes and to the card's draft. `parse` throws if what was typed makes no sense. */
 export function input(
+  { t, draft }: Frame,
   name: string,
   control: Input["control"],
-  read: Input["read"],
-  hint?: HTMLElement,
+  parse: Input["read"],
+  hints: HTMLElement[] = [],
 ): Input {
   const error = h("p", "error");
-  const described = hint ? [hint, error] : [error];
-  for (const note of described) note.id = `n${serial++}`;
-  control.setAttribute("aria-describedby", described.map((note) => note.id).join(" "));
-  return { name, control, read, error };
-}
+  const notes = [...hints, error];
+  for (const note of notes) note.id = `n${serial++}`;
+  control.setAttribute("aria-describedby", notes.map((note) => note.id).join(" "));
 
-/** Reads and checks a card's inputs together. */
-export function entries(inputs: Input[]): Pick<Part, "entered" | "blame"> {
-  const mark = (fault: (input: Input) => string | undefined): boolean => {
-    const wrong = inputs.filter((each) => {
-      const message = fault(each);
-      fill(each.error, message && foreign(message));
-      each.control.ariaInvalid = message ? "true" : null;
-      return message;
-    });
-    const first = wrong[0]?.control;
-    (first?.querySelector("input") ?? first)?.focus();
-    return !first;
+  let shown: Partial<FieldError> | undefined;
+  const mark: Input["mark"] = (fault) => {
+    shown = fault;
+    fill(error, fault && ruleSentence(fault, t));
+    control.ariaInvalid = fault ? "true" : null;
+  };
+  const read: Input["read"] = () => {
+    try {
+      return control.validity.badInput ? UNREADABLE : parse();
+    } catch {
+      return UNREADABLE;
+    }
   };
 
+  const boxes = ("elements" in control ? [...control.elements] : [control]) as HTMLInputElement[];
+  const held = boxes[0]?.type === "checkbox" ? "checked" : "value";
+  draft.get(name)?.forEach((kept, i) => {
+    Object.assign(boxes[i] ?? {}, { [held]: kept });
+  });
+  control.oninput = () => {
+    draft.set(
+      name,
+      boxes.map((box) => box[held]),
+    );
+    if (shown && read() !== UNREADABLE && !breaks(read(), shown)) mark();
+  };
+  return { name, control, read, error, mark };
+}
+
+/** Reads a card's inputs together, and shows their errors together. */
+export function entries(
+  inputs: Input[],
+): Required<Pick<Part, "blame">> & { entered(): JsonObject | undefined } {
   return {
     entered() {
-      const values: [string, Json][] = [];
-      const sound = mark(({ name, control, read }) => {
-        try {
-          const value = read();
-          if (value !== undefined) values.push([name, value]);
-          return control.validationMessage;
-        } catch (error) {
-          return (error as Error).message;
-        }
-      });
-      return sound && (values.length ? (Object.fromEntries(values) as JsonObject) : undefined);
+      const values = inputs
+        .map(({ name, read }) => [name, read()])
+        .filter(([, value]) => value !== undefined);
+      return values.length ? Object.fromEntries(values) : undefined;
     },
 
     blame(errors) {
       const nameOf = ({ pointer }: FieldError): string | undefined =>
         pointer.split("/")[1]?.replaceAll("~1", "/").replaceAll("~0", "~");
-      mark(({ name }) => errors.find((error) => nameOf(error) === name)?.detail);
-      return errors.filter((error) => !inputs.some(({ name }) => name === nameOf(error)));
+      for (const { name, mark } of inputs) mark(errors.find((error) => nameOf(error) === name));
+      focusFirstWrong(inputs);
+      return errors.every((error) => inputs.some(({ name }) => name === nameOf(error)));
     },
   };
 }
 
-function decimalComma(locale: string): boolean {
-  return (1.5).toLocaleString(locale).includes(",");
-}
-
-/**
- * A number as a person types it in `locale`, with every digit kept. Number inputs are not used
- * because they drop keys that they do not expect, so that "1,5" can become 15.
- */
-export function typedNumber(text: string, locale: string, complaint: string): ExactNumber {
-  let digits = text
-    .normalize("NFKC")
-    .trim()
-    .replace(/[٠-٩۰-۹]/g, (digit) => String(digit.charCodeAt(0) % 16))
-    .replace("٫", ".")
-    .replace("−", "-")
-    .replace(/^\+/, "");
-  if (decimalComma(locale)) {
-    // Here "1.000" may mean a thousand or one.
-    if (/^-?[1-9]\d{0,2}\.\d{3}$/.test(digits)) throw new Error(complaint);
-    digits = digits.replace(",", ".");
-  }
-  digits = digits.replace(/^(-?)0*(\d)/, "$1$2").replace(/^-?(?=\.)/, "$&0");
-  if (!isNumber(digits)) throw new Error(complaint);
-  return new ExactNumber(digits);
-}
-
-/** A number's digits, as `typedNumber` reads them back. */
-export function numberToType(value: unknown, locale: string): string {
-  return decimalComma(locale) ? String(value).replace(".", ",") : String(value);
+/** Returns whether any input shows an error. */
+export function focusFirstWrong(inputs: Input[]): boolean {
+  const first = inputs.find(({ control }) => control.ariaInvalid)?.control;
+  (first?.querySelector("input") ?? first)?.focus();
+  return !!first;
 }

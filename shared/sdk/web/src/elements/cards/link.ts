@@ -1,5 +1,6 @@
 import type { LinkCard } from "../../index.js";
 import { h, link, webURL } from "../dom.js";
+import { acceptButton } from "./approval.js";
 import type { Frame, Part } from "./part.js";
 import { revealed } from "./value.js";
 
@@ -9,8 +10,11 @@ export function linkCard({ props }: LinkCard, frame: Frame): Part {
   const href = webURL(props.url);
   const anchor = link(href ?? "", t("open_link"));
   anchor.className = "button primary";
-  anchor.onclick = anchor.onauxclick = (event) => {
-    if (event.button < 2) frame.answer({ action: "accept" });
+  // Opening the page accepts nothing: the app may check at once whether the user has finished there.
+  const finished = acceptButton(t("finished"), frame, "");
+  anchor.onclick = () => {
+    anchor.className = "button";
+    finished.className = "primary";
   };
   // The host stands by itself too, as the browser reads it: a long address can be made to look like another's.
   const address = h(
@@ -20,5 +24,5 @@ export function linkCard({ props }: LinkCard, frame: Frame): Part {
     revealed(props.url),
   );
   const again = href && props.state === "accepted" && h("p", {}, link(href, t("open_link")));
-  return { content: [address, again], accept: href ? anchor : undefined, dismissable: true };
+  return { content: [address, again], accept: href ? [anchor, finished] : undefined, dismissable: true };
 }

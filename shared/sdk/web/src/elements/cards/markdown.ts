@@ -12,12 +12,24 @@ const TAGS = new Map<string, keyof HTMLElementTagNameMap>([
   ["em", "em"],
   ["strong", "strong"],
   ["code", "code"],
+  ["table", "table"],
+  ["row", "tr"],
+  ["cell", "td"],
 ]);
 
 /** Draws the server's parse of a Markdown body. Nothing in it loads anything. */
 export function drawMarkdown(parent: HTMLElement, nodes: MarkdownNode[] = []): HTMLElement {
-  for (const node of nodes)
-    parent.append(typeof node === "string" ? node : drawMarkdown(shell(node), node.children));
+  for (const node of nodes) {
+    if (typeof node === "string") {
+      parent.append(node);
+      continue;
+    }
+    const heads = node.type === "cell" && !parent.previousSibling;
+    // A wide table scrolls by itself, which the keyboard must be able to do too.
+    const holder =
+      node.type === "table" ? parent.appendChild(h("div", { className: "wide", tabIndex: 0 })) : parent;
+    drawMarkdown(holder.appendChild(heads ? h("th") : shell(node)), node.children);
+  }
   return parent;
 }
 

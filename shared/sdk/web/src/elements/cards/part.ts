@@ -1,6 +1,9 @@
-import type { Answer, Answered, FieldError, FileInfo, JsonObject, Tapgate } from "../../index.js";
+import type { Answer, FieldError, FileInfo, JsonObject, Tapgate } from "../../index.js";
 import type { Child } from "../dom.js";
-import type { Voice, Words } from "../words.js";
+import type { Voice, Word } from "../words.js";
+
+/** What is in a card's controls, by input. It outlives the controls, which a change of language replaces. */
+export type Draft = Map<string, (string | boolean)[]>;
 
 /** What a card's frame lends to the part that is particular to its type. */
 export interface Frame {
@@ -8,9 +11,14 @@ export interface Frame {
   client: Tapgate | undefined;
   /** Whether the card can be answered. */
   open: boolean;
-  answer(answer: Answer): Promise<Answered | undefined>;
-  /** Shows a sentence or, given anything else, what to make of that error. */
-  warn(cause: unknown): void;
+  draft: Draft;
+  answer(answer: Answer): unknown;
+  /** Shows a sentence as an alert. With no word, clears it. */
+  warn(word?: Word): void;
+  /** A row of buttons that refuses stray taps. */
+  buttons(...buttons: Child[]): HTMLElement;
+  /** Has `stop` called when this part is replaced, or leaves the page. */
+  untilRedrawn(stop: () => void): void;
   /** The card's files. Their links are kept fresh. */
   files(): FileInfo[];
 }
@@ -19,17 +27,21 @@ export interface Part {
   content: Child[];
   /** In place of the server's, on the cards that Tapgate itself words in English. */
   title?: string;
-  body?: string;
-  /** The button that accepts. A card without one cannot be accepted here. */
-  accept?: HTMLElement;
+  body?: string | false;
+  /** The buttons that lead to accepting. A card without them cannot be answered here. */
+  accept?: HTMLElement[];
   /** What accepting did, where that holds whether or not the action goes on. */
-  granted?: keyof Words;
+  granted?: Word;
+  /** The status of a card that never waits. */
+  status?: Word;
   /** Whether the card can be put aside without a yes or a no. */
   dismissable?: boolean;
   /** Whether declining may give the agent a reason. */
   reasoned?: boolean;
+  /** Whether the user has changed what the card's title and body describe. */
+  edited?(): boolean;
   /** What the user has entered, or false after pointing out what is wrong with it. */
   entered?(): JsonObject | undefined | false;
-  /** Shows errors at their fields, and returns those that fit none. */
-  blame?(errors: FieldError[]): FieldError[];
+  /** Shows errors at their fields, and returns whether each had one. */
+  blame?(errors: FieldError[]): boolean;
 }

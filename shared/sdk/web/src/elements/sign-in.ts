@@ -1,0 +1,155 @@
+// The browser's part of an OAuth flow. The provider's answer comes back in one of three ways:
+//  - a popup posts it to its opener;
+//  - a popup that Cross-Origin-Opener-Policy has cut off loads this page, and broadcasts it;
+//  - this page went to the provider itself, and has it in its fragment.
+import type { Tapgate } from "../index.js";
+import { clients, settings } from "./base.js";
+import { TapgateError } from "./client.js";
+import { webURL } from "./dom.js";
+import { faultWord } from "./outcomes.js";
+import type { Word } from "./words.js";
+
+const CHANNEL = "tapgate.connect";
+const POPUP = "tapgate_popup";
+// How long a popup waits for the page that began the flow, before it finishes the flow itself.
+const HAND_OVER_MS = 1500;
+
+/** What the provider sent back. */
+interface Returned {
+  state: string;
+  code?: string | null;
+  /** The return address's own: how the flow began, what for, and the page's fragment, between colons. */
+  fragment?: string | null;
+}
+
+/** A flow that this page has heard of. `subject` is the id of the card or invocation that it is for. */
+interface Flow {
+  subject?: string;
+  client?: Tapgate;
+  returned?: Returned;
+  outcome?: Promise<Word>;
+}
+
+let flow: Flow = {};
+let beginning = false;
+const watchers = new Set<() => void>();
+
+/** Sends the user to the provider. `begin` asks Tapgate for the address. Call it during the tap. */
+export async function signIn(
+  subject: string,
+  client: Tapgate,
+  begin: (content: { return_url: string }) => Promise<{ authorize_url?: string }>,
+): Promise<void> {
+  if (beginning) return;
+  // Providers refuse to be framed, so a frame cannot go there itself.
+  const framed = self !== top;
+  // A browser allows a popup only during the tap, which is before the address is known.
+  const popup =
+    (framed || settings.connect !== "redirect") && open("", CHANNEL, "popup,width=520,height=680");
+  const end = (word: Word): void => announce({ subject, outcome: Promise.resolve(word) });
+  if (framed && !popup) return end("popup_blocked");
+  flow = { subject, client };
+  beginning = true;
+  let url: string | undefined;
+  try {
+    // Tapgate takes an address of up to 2,048 bytes.
+    const { search = "", hash = "" } = location.href.length < 1900 ? location : {};
+    const return_url = `${location.origin + location.pathname + search}#${popup ? POPUP : ""}:${subject}:${hash.slice(1)}`;
+    url = webURL((await begin({ return_url })).authorize_url);
+  } catch (error) {
+    end(
+      error instanceof TapgateError && error.code === "invalid_content" ? "wrong_origin" : faultWord(error),
+    );
+  }
+  beginning = false;
+  if (url) (popup || window).location.href = url;
+  else if (popup) popup.close();
+}
+
+/** Tells how a sign-in for `subject` ended, even one from before the element was drawn. Returns a function that stops. */
+export function watchSignIn(subject: string, client: Tapgate, ended: (word: Word) => void): () => void {
+  const check = (): unknown => flow.subject === subject && finish(client)?.then(ended);
+  watchers.add(check);
+  check();
+  return () => watchers.delete(check);
+}
+
+/** Lets go of the last outcome for `subject`, once the user has moved on from it. */
+export function forgetSignIn(subject: string): void {
+  if (flow.subject === subject) flow = {};
+}
+
+/** Trades the code, once, as soon as there is both a code and a client. */
+export function finish(client = flow.client ?? settings.client): Promise<Word> | undefined {
+  const { state = "", code } = flow.returned ?? {};
+  if (flow.returned && client) {
+    flow.outcome ??= (code ? client.finishConnect({ state, code }) : Promise.reject()).then(
+      () => "connected",
+      () => "not_connected",
+    );
+  }
+  return flow.outcome;
+}
+
+function announce(news: Flow): void {
+  flow = news;
+  finish();
+  for (const check of watchers) check();
+}
+
+function subjectOf({ fragment }: Returned): string | undefined {
+  return fragment ? fragment.split(":")[1] : flow.subject;
+}
+
+function take(returned: Returned, client?: Tapgate): void {
+  if (returned.state !== flow.returned?.state) announce({ subject: subjectOf(returned), client, returned });
+}
+
+/** Listens for the rest of the page's life, because a flow may have begun before a reload. */
+export function listenForSignIns(): void {
+  addEventListener("message", ({ data, origin, source }) => {
+    if (data?.type !== CHANNEL) return;
+    const client = [flow.client, ...clients()].find(
+      (each) => each && new URL(each.url, location.href).origin === origin,
+    );
+    if (!client) return;
+    // Closing the popup tells it that it was heard.
+    (source as Window | null)?.close();
+    take(data, client);
+  });
+
+  const channel = new BroadcastChannel(CHANNEL);
+  const landed = readFragment();
+  const inPopup = landed?.fragment?.startsWith(POPUP);
+  channel.onmessage = ({ data }: MessageEvent<Returned | string>) => {
+    if (typeof data === "string") {
+      if (inPopup && data === landed?.state) close();
+    } else if (!data.code || subjectOf(data) === flow.subject) {
+      // Any tab may tell of a refusal. A code is for the tab that asked.
+      channel.postMessage(data.state);
+      take(data, flow.client);
+    }
+  };
+  if (!landed) return;
+  if (inPopup) {
+    channel.postMessage(landed);
+    setTimeout(async () => {
+      take(landed);
+      if ((await finish()) === "connected") close();
+    }, HAND_OVER_MS);
+  } else {
+    take(landed);
+  }
+}
+
+/** Takes the provider's answer out of the page's address, and puts the page's own fragment back. */
+function readFragment(): Returned | undefined {
+  const found = new URLSearchParams(location.hash.slice(1));
+  const [state, code, fragment] = ["state", "code", "fragment"].map((name) => found.get(`tapgate_${name}`));
+  if (!state) return undefined;
+  history.replaceState(history.state, "", location.pathname + location.search);
+  const own = fragment?.replace(/^\w*:[^:]*:/, "");
+  // Unlike replaceState, this tells the page's router.
+  if (own) location.replace(`${location.href}#${own}`);
+  return { state, code, fragment };
+}

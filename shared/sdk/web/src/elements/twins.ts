@@ -1,0 +1,41 @@
+import type { Card, Json, Tapgate } from "../index.js";
+import { ExactNumber } from "./client.js";
+
+const requests = new WeakMap<Card, string>();
+
+/** A value in a form that the order of its members, and the spelling of its numbers, do not change. */
+function canonical(value: Json): unknown {
+  if (value instanceof ExactNumber) return Math.abs(+value) < 2 ** 53 ? +value : [0, value.digits];
+  if (typeof value !== "object" || !value) return value;
+  return Object.entries(value)
+    .sort(([a], [b]) => (a < b ? -1 : 1))
+    .map(([name, member]) => [name, canonical(member)]);
+}
+
+/** What an approval asks for. It is kept, because each card is compared with every other. */
+function request(card: Card): string | undefined {
+  if (card.type === "confirm_card" && !requests.has(card)) {
+    const { app, action_name, args } = card.props;
+    const values = Object.fromEntries(args.map(({ name, value }) => [name, value]));
+    requests.set(card, JSON.stringify([app.id, action_name, canonical(values)]));
+  }
+  return requests.get(card);
+}
+
+/**
+ * Tells whether an earlier approval asks for the very same thing as `card`. Approving the
+ * earlier one does not end that, since this one would then do it twice. Returns a function that stops.
+ */
+export function watchTwin(card: Card, client: Tapgate, tell: (twin: boolean) => void): () => void {
+  const age = ({ id, props }: Card): string => props.expires_at + id;
+  const earlier = new Set<string>();
+  const compare = (other: Card): void => {
+    if (request(other) !== request(card) || age(other) >= age(card)) return;
+    const { state, outcome } = other.props;
+    if (state === "open") earlier.add(other.id);
+    else if (state !== "accepted" || outcome === "failed") earlier.delete(other.id);
+    tell(earlier.size > 0);
+  };
+  client.openCards.forEach(compare);
+  return client.on("card", compare);
+}
