@@ -71,7 +71,7 @@ func TestAnAppThatIsOffIsSentNothing(t *testing.T) {
 }
 
 // restAPI knows nothing of Tapgate. It returns its address, and what it has been sent.
-func restAPI(t *testing.T) (string, func() []string) {
+func restAPI(t testing.TB) (string, func() []string) {
 	var (
 		mu   sync.Mutex
 		seen []string
@@ -165,8 +165,10 @@ func TestThePreviewIsTheRealCardAndStoresNothing(t *testing.T) {
 	api, seen := restAPI(t)
 	action, args := addNote(api), object{"text": "milk"}
 	action["id"], action["confirm"] = "note", object{"title": "Save {{text}}?", "body": "Others see it.", "action": "Save"}
+	action["input"].(object)["properties"].(object)["colour"] = object{"default": "yellow"}
 	preview := w.Admin.Post(shopPath+"/preview", object{"action": action, "args": args}).OK().
-		Want("card/props/title", "Save milk?").Want("line/props/text", "Add milk").Want("safety/asks", "always").Want("args_errors", "[]")
+		Want("card/props/title", "Save milk?").Want("line/props/text", "Add milk").Want("safety/asks", "always").Want("args_errors", "[]").
+		Mentions("card/props/args", "yellow")
 	w.Admin.Get(shopPath).Want("action_count", "4")
 
 	w.Admin.Put(shopPath+"/actions/note", action).OK()
@@ -177,6 +179,8 @@ func TestThePreviewIsTheRealCardAndStoresNothing(t *testing.T) {
 	w.Admin.Post(shopPath+"/preview", object{"action": "note", "args": object{"text": 1}}).Want("args_errors/0/pointer", "/text")
 
 	action["inverse"].(object)["risk"] = "read"
+	w.Admin.Post(shopPath+"/preview", object{"action": action}).Refused(422, "invalid_manifest").Want("errors/0/pointer", "/inverse/risk")
+	action["inverse"].(object)["http"].(object)["method"] = "POST"
 	w.Admin.Post(shopPath+"/preview", object{"action": action}).Mentions("findings", `"unguarded"`)
 
 	action["confirmTemplate"], action["inverse"].(object)["risk"] = "Add {{txet}}", "mild"

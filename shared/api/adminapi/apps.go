@@ -102,8 +102,7 @@ func (h handlers) putApp(r *api.Request) (any, error) {
 		if err := cmp.Or(expect.CheckNew("an app", applied.ID, draft.Manifest != nil), expect.CheckRevision(applied.ID, draft.Revision())); err != nil {
 			return err
 		}
-		draft.Manifest = applied
-		return h.checkConsole(draft)
+		return h.replaceManifest(draft, applied)
 	})
 	if err != nil {
 		return nil, err

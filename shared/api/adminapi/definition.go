@@ -71,7 +71,7 @@ func definitionsOf(app *manifest.App) []jsonval.Value {
 // define adds the console actions to the draft, or replaces them in place.
 func (h handlers) define(draft *registry.Draft, definitions []definition) error {
 	merged := draft.Merged()
-	actions := definitionsOf(merged)
+	actions := h.excusing(merged, merged)
 	pointers := map[int]string{}
 	for _, d := range definitions {
 		if draft.Manifest.Action(d.id) != nil {
@@ -90,6 +90,11 @@ func (h handlers) define(draft *registry.Draft, definitions []definition) error 
 	for _, inverse := range definitions[1:] {
 		if err := checkInverse(merged, definitions[0].id, checked.Action(inverse.id)); err != nil {
 			return err
+		}
+	}
+	for i, action := range merged.Actions {
+		if _, sent := pointers[i]; !sent {
+			checked.Actions[i] = action
 		}
 	}
 	draft.Console = checked.Actions[len(draft.Manifest.Actions):]
@@ -116,13 +121,41 @@ func checkInverse(stored *manifest.App, owner string, inverse *manifest.Action) 
 	return nil
 }
 
-// checkConsole refuses a new manifest under which a console action would break.
-func (h handlers) checkConsole(draft *registry.Draft) error {
+// excusing returns the app's actions for checking. A request that was stored before a
+// rule against it gets a stand-in, or two such actions could never be mended, each
+// standing in the other's way.
+func (h handlers) excusing(stored, app *manifest.App) []jsonval.Value {
+	actions := definitionsOf(app)
+	for _, fault := range source.Load(stored.Encode(), h.sourceOptions()).Faults {
+		was, within, inAction := actionAt(fault.Pointer)
+		if !inAction || !strings.HasPrefix(within, "/http") {
+			continue
+		}
+		if i := slices.Index(app.Actions, stored.Actions[was]); i >= 0 {
+			request := app.Actions[i].HTTP
+			standIn := manifest.HTTP{Method: request.Method, URL: "https://api.example/", Headers: request.Headers}
+			actions[i] = jsonval.With(actions[i], "http", jsonval.Of(standIn))
+		}
+	}
+	return actions
+}
+
+// actionAt splits a pointer into a manifest at the action that it leads into.
+func actionAt(pointer string) (i int, within string, ok bool) {
+	index, _, _ := strings.Cut(strings.TrimPrefix(pointer, "/actions/"), "/")
+	i, err := strconv.Atoi(index)
+	return i, strings.TrimPrefix(pointer, "/actions/"+index), err == nil
+}
+
+// replaceManifest refuses a manifest under which a console action would break.
+func (h handlers) replaceManifest(draft *registry.Draft, applied *manifest.App) error {
+	before := *draft
+	draft.Manifest = applied
 	if err := draft.CheckLinks(); err != nil || len(draft.Console) == 0 {
 		return err
 	}
 	merged := draft.Merged()
-	_, faults := h.checkWith(merged, definitionsOf(merged), nil)
+	_, faults := h.checkWith(merged, h.excusing(before.Merged(), merged), nil)
 	return problem.InFields(problem.InvalidManifest, "the manifest", faults)
 }
 
@@ -133,9 +166,7 @@ func (h handlers) checkWith(app *manifest.App, actions []jsonval.Value, pointers
 	var fields []problem.Field
 	for _, fault := range document.Faults {
 		field := problem.Field{Detail: strings.TrimSpace("the app's manifest "+fault.Pointer) + " " + fault.Detail}
-		index, _, _ := strings.Cut(strings.TrimPrefix(fault.Pointer, "/actions/"), "/")
-		if i, err := strconv.Atoi(index); err == nil {
-			within := strings.TrimPrefix(fault.Pointer, "/actions/"+index)
+		if i, within, inAction := actionAt(fault.Pointer); inAction {
 			field.Detail = fmt.Sprintf("it would break %s at %s: %s", jsonval.String(jsonval.Get(actions[i], "id")), within, fault.Detail)
 			if pointer, sent := pointers[i]; sent {
 				field = problem.Field{Pointer: pointer + within, Detail: fault.Detail}

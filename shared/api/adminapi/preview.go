@@ -44,10 +44,14 @@ func (h handlers) preview(r *api.Request) (any, error) {
 	if action == nil {
 		return nil, noAction(app.ID, id)
 	}
-	card, line := block.Sample(app, action, body.Args, body.Preview, body.Locale, h.Now())
+	args, faults := action.Prepare(body.Args)
+	if faults != nil {
+		args = body.Args
+	}
+	card, line := block.Sample(app, action, args, body.Preview, body.Locale, h.Now())
 	reply := object{
 		"card": card, "safety": explainSafety(stored, app, action),
-		"args_errors": action.CheckArgs(body.Args), "findings": h.findings(app, id, jsonval.String(jsonval.Get(body.Action, "inverse", "id"))),
+		"args_errors": faults, "findings": h.findings(app, id, jsonval.String(jsonval.Get(body.Action, "inverse", "id"))),
 	}
 	if action.Undo != nil {
 		reply["line"] = line

@@ -2,8 +2,11 @@ package adminapi
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/tapgate-dev/tapgate/shared/api"
+	"github.com/tapgate-dev/tapgate/shared/call"
 	"github.com/tapgate-dev/tapgate/shared/clip"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/manifest"
@@ -33,6 +36,9 @@ func explainSafety(stored *registry.App, app *manifest.App, action *manifest.Act
 	add(&always, action.Confirm != nil, "Its definition has confirm.")
 	add(&always, stored.AlwaysAsks(action.ID), "It is set to always ask in the console.")
 	add(&always, action.Risk == manifest.Write && action.Undo == nil, "It is a write with no undo.")
+	if action.Risk == manifest.Write && action.Undo != nil {
+		always = append(always, whyUndoCannotWork(stored, app, action.Undo)...)
+	}
 	if always != nil {
 		return safety{"always", "Waits for the user's tap every time, because:", always}
 	}
@@ -47,16 +53,36 @@ func explainSafety(stored *registry.App, app *manifest.App, action *manifest.Act
 	}
 	add(&sometimes, app == stored.App && stored.UndoHasFailed(action.ID),
 		"An earlier result did not give its inverse the arguments. Each user to whom that happened is asked, until the manifest changes.")
-	for argument := range action.Undo.Args {
-		if from, _ := action.Undo.Source(argument); from == manifest.FromArgs {
-			sometimes = append(sometimes, "An argument that its undo needs is left out.")
-			break
-		}
-	}
+	add(&sometimes, len(action.Undo.FromResult()) < len(action.Undo.Args),
+		"An argument that its undo needs is left out, is refused by the inverse's schema, or cannot go into the inverse's request.")
 	return safety{"sometimes", "Runs at once, and offers Undo for ten minutes. It asks first when:", append(sometimes,
 		fmt.Sprintf("Its inverse, “%s”, is not offered to the model in the same turn.", app.Action(action.Undo.Action).Name),
 		"The user's build cannot draw the line with Undo.",
 	)}
+}
+
+// whyUndoCannotWork gives the reasons that hold whatever the arguments are.
+func whyUndoCannotWork(stored *registry.App, app *manifest.App, undo *manifest.Undo) (reasons []string) {
+	inverse := app.Action(undo.Action)
+	because := func(format string, args ...any) {
+		reasons = append(reasons, fmt.Sprintf("Its inverse, “%s”, ", inverse.Name)+fmt.Sprintf(format, args...))
+	}
+	outline, given := inverse.Outline(), slices.Sorted(maps.Keys(undo.Args))
+	for _, name := range outline.Required {
+		if !slices.Contains(given, name) {
+			because("needs the argument %s, which it is not given.", name)
+		}
+	}
+	for _, name := range given {
+		if !outline.Allows(name) {
+			because("does not take the argument %s.", name)
+		}
+	}
+	request := call.Request{App: app, Action: inverse, User: "u_1", Args: jsonval.Value("{}"), Undo: true}
+	if err := call.Buildable(request, stored.HasSecret, given...); err != nil {
+		because("cannot be sent: %v.", err)
+	}
+	return reasons
 }
 
 func (h handlers) setSafety(r *api.Request) (any, error) {
