@@ -10,8 +10,8 @@ type limitFlag struct {
 	Limit uint16 `default:"50" help:"The most to print; 0 for all."`
 }
 
-func (f limitFlag) list(s *session, member, route string, values ...string) error {
-	return s.print(s.client.List(s.ctx, adminclient.Path(route, values...), member, int(f.Limit)))
+func (f limitFlag) list(s *session, member, route string) error {
+	return s.print(s.client.List(s.ctx, route, member, int(f.Limit)))
 }
 
 type invocationArg struct {
@@ -59,11 +59,24 @@ type (
 	showUserCmd   struct {
 		userArg
 		limitFlag
+		Since  string `placeholder:"TIME" help:"Only what was proposed at or after this time, such as 2026-03-01T00:00:00Z."`
+		Until  string `placeholder:"TIME" help:"Only what was proposed before this time."`
+		Writes bool   `help:"Leave out reads."`
 	}
 )
 
 func (c *showUserCmd) Run(s *session) error {
-	return c.list(s, "invocations", "invocations?user=%s", c.User)
+	route := adminclient.Path("invocations?user=%s", c.User)
+	if c.Since != "" {
+		route += adminclient.Path("&since=%s", c.Since)
+	}
+	if c.Until != "" {
+		route += adminclient.Path("&until=%s", c.Until)
+	}
+	if c.Writes {
+		route += "&writes=true"
+	}
+	return c.list(s, "invocations", route)
 }
 
 func (c *deleteUserCmd) Run(s *session) error {

@@ -123,7 +123,13 @@ func TestEveryAdminRouteFromTheCommandLine(t *testing.T) {
 	sh.ok("admin invocations unknown", id)
 	sh.ok("admin invocations resolve "+id+" failed --note checked", `"state": "failed"`)
 	sh.ok("admin invocations show "+id, "checked")
-	sh.ok("admin users show a/b+c&d", id)
+	look := invoke(w, "a/b+c&d", "look").Text("id")
+	sh.ok("admin users show a/b+c&d --since 2001-01-01T00:00:00+02:00", id, look)
+	if writes := sh.ok("admin users show a/b+c&d --writes", id); strings.Contains(writes, look) {
+		t.Errorf("a read is among the writes:\n%s", writes)
+	}
+	sh.ok("admin users show a/b+c&d --until 2001-01-01T00:00:00Z", `"invocations": []`)
+	sh.ok("admin users show a/b+c&d --since 2999-01-01T00:00:00Z", `"invocations": []`)
 	sh.ok("admin users delete a/b+c&d", `"deleted"`)
 	sh.fails("admin invocations show " + id)
 	if trail := sh.ok("admin audit --limit 2", "user.delete", "invocation.resolve"); strings.Count(trail, `"what"`) != 2 {
