@@ -25,40 +25,77 @@ export class Refusal extends Error {
   }
 }
 
+/** A request that got no answer from Tapgate itself. */
+class NoAnswer extends Refusal {}
+
+/** Tells the outcome of a request from a form's own refusal. */
+export function isFromServer(error: unknown): boolean {
+  return error instanceof NoAnswer || (error instanceof Refusal && error.status !== 0);
+}
+
+export function isConflict(error: unknown): boolean {
+  return error instanceof Refusal && error.status === 409;
+}
+
 /** A tag for paths and queries, in which each value stays one segment. */
 export function path(literals: TemplateStringsArray, ...values: string[]): string {
   return String.raw(literals, ...values.map(encodeURIComponent));
 }
 
+/**
+ * API Gateway decodes a path and cuts it at a "?", and a browser resolves "..", so either could turn a request about
+ * one thing into a request about another. No id that a path carries needs escaping.
+ */
+function checkPath(route: string): void {
+  const segments = route.replace(/\?.*/, "").split("/");
+  const unsafe = segments.find((segment) => !/^[\w.-]+$/.test(segment) || /^\.\.?$/.test(segment));
+  if (unsafe === undefined) return;
+  const typed = decodeURIComponent(unsafe);
+  throw new Refusal(`“${typed}” cannot be an id or a name. Use letters, digits, hyphens and underscores.`);
+}
+
 interface Options {
   /** Refuse to replace what is there. */
   create?: boolean;
+  /** Refuse if what the admin saw has changed or gone since. */
+  revision?: string;
+  /** The request changes nothing, whatever its method. */
+  reads?: boolean;
   key?: string;
 }
+
+/** Outlasts the gateway's own. */
+const TIMEOUT_MS = 40_000;
 
 /** Calls a route under /v1. A string is sent as it is, and any other body as JSON. */
 export async function request<Reply>(
   method: string,
   route: string,
   body?: unknown,
-  options: Options = {},
+  { create, revision, reads = method === "GET", key }: Options = {},
 ): Promise<Reply> {
+  checkPath(route);
+  const doubt = reads ? "" : " The change may or may not have been made.";
+  const lost = (): never => {
+    throw new NoAnswer(`No answer came from Tapgate.${doubt}`);
+  };
   const reply = await fetch(`v1/${route}`, {
     method,
     headers: {
-      Authorization: `Bearer ${options.key ?? session.key()}`,
-      ...(options.create && { "If-None-Match": "*" }),
+      Authorization: `Bearer ${key ?? session.key()}`,
+      ...(create && { "If-None-Match": "*" }),
+      ...(revision && { "If-Match": `"${revision}"` }),
     },
     body: body === undefined || typeof body === "string" ? body : stringifyJSON(body),
-  }).catch(() => {
-    throw new Refusal("Tapgate could not be reached.");
-  });
+    signal: AbortSignal.timeout(TIMEOUT_MS),
+  }).catch(lost);
   const isJSON = reply.headers.get("Content-Type")?.includes("json");
-  const value = isJSON ? parseJSON(await reply.text()) : undefined;
+  const value = isJSON ? parseJSON(await reply.text().catch(lost)) : undefined;
   if (reply.ok) return value as Reply;
-  if (reply.status === 401 && !options.key) session.signOut();
+  if (reply.status === 401 && !key) session.signOut();
   const problem = value as { detail?: string; errors?: FieldError[] } | undefined;
-  throw new Refusal(problem?.detail ?? `Tapgate answered ${reply.status}.`, reply.status, problem?.errors);
+  const detail = problem?.detail ?? `Tapgate answered ${reply.status}.${reply.status >= 500 ? doubt : ""}`;
+  throw new Refusal(detail, reply.status, problem?.errors);
 }
 
 export function get<Reply>(route: string): Promise<Reply> {
@@ -79,6 +116,10 @@ export function appWithActions(id: string): Promise<[App, Action[]]> {
 
 export function actionOf(app: App, actions: Action[], id: string): Action {
   const action = actions.find((other) => other.id === id);
-  if (!action) throw new Refusal(`${app.name} has no action ${id}.`);
+  if (!action) throw noAction(app, id);
   return action;
+}
+
+export function noAction(app: App, id: string): Refusal {
+  return new Refusal(`${app.name} has no action ${id}.`);
 }

@@ -1,22 +1,44 @@
-import { request } from "./api.js";
+import { isFromServer, request } from "./api.js";
 import { announce, type Child, h, newID } from "./dom.js";
+import { Draft, keepTyping } from "./drafts.js";
+import { restoreFocus } from "./focus.js";
 import { button, field, form, input, select, submitButton } from "./forms.js";
-import { reload } from "./navigation.js";
+import { go, reload } from "./navigation.js";
 
-function openDialog(title: string, content: (close: () => void) => Child): HTMLDialogElement {
+function newDialog(title: string): HTMLDialogElement {
   const id = newID();
-  const dialog = h("dialog", { "aria-labelledby": id, onclose: () => dialog.remove() });
-  dialog.append(
-    h("h2", { id }, title),
-    h(
-      "div",
-      {},
-      content(() => dialog.close()),
-    ),
-  );
+  function onclose(): void {
+    dialog.remove();
+    restoreFocus(); // the button that opened it may have been drawn again
+  }
+  const dialog = h("dialog", { "aria-labelledby": id, onclose }, h("h2", { id }, title));
+  return dialog;
+}
+
+function show(dialog: HTMLDialogElement, ...content: Child[]): void {
+  dialog.append(h("div", {}, content));
   document.body.append(dialog);
   dialog.showModal();
-  return dialog;
+}
+
+/** A dialog belongs to the page on which it was opened. */
+export function closeDialogs(): void {
+  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+}
+
+/** A credential, which is shown once and never kept in the page. */
+interface Credential {
+  label: string;
+  value: string;
+  advice: string;
+}
+
+interface Outcome {
+  /** What to announce. */
+  said: string;
+  /** The page to go to. Without it, this one is drawn again. */
+  next?: string;
+  credential?: Credential;
 }
 
 interface Question {
@@ -24,73 +46,101 @@ interface Question {
   content: Child;
   verb: string;
   danger?: boolean;
-  /** Returns what to announce. A refusal stays in the dialog. */
-  run(): Promise<string>;
-  after?(): void;
+  /** A name under which what is typed, bar passwords, is kept until it is saved or cancelled. */
+  draft?: string;
+  /** A refusal stays in the dialog. */
+  run(): Promise<Outcome>;
 }
 
-/** Asks before a change, makes it, and by default draws the page again. */
-export function ask({ title, content, verb, danger, run, after = reload }: Question): void {
-  openDialog(title, (close) =>
-    form(content, [button("Cancel", close), submitButton(verb, danger ? "danger" : "primary")], async () => {
-      const said = await run();
-      close();
-      announce(said);
-      after();
-    }),
+/** Asks before a change, makes it, and stays busy until the page behind it is up to date. */
+export function ask({ title, content, verb, danger, draft: draftName, run }: Question): void {
+  const dialog = newDialog(title);
+  const draft = draftName ? new Draft<string[]>(draftName) : undefined;
+
+  async function submit(): Promise<void> {
+    const { said, next, credential } = await run().catch((error: Error) => {
+      if (!dialog.open) announce(`${verb}: ${error.message}`);
+      // The page was out of date, or the change was made and its reply was lost.
+      else if (isFromServer(error)) void reload();
+      throw error;
+    });
+    draft?.discard();
+    announce(said);
+    if (credential) {
+      dialog.close();
+      reveal(credential);
+    }
+    if (next && dialog.open) go(next);
+    else await reload();
+    dialog.close();
+  }
+
+  // What has been sent cannot be called off, so nothing may look as though it could.
+  const isBusy = (): boolean => question.ariaBusy === "true";
+  function cancel(): void {
+    if (isBusy()) return;
+    draft?.discard();
+    dialog.close();
+  }
+  dialog.addEventListener("keydown", (event) => event.key === "Escape" && isBusy() && event.preventDefault());
+  dialog.addEventListener("cancel", (event) => isBusy() && event.preventDefault());
+
+  const question = form(
+    content,
+    [button("Cancel", cancel), submitButton(verb, danger ? "danger" : "primary")],
+    submit,
+  );
+  const restored = draft && keepTyping(question, draft);
+  show(
+    dialog,
+    restored && h("p", { class: "note info" }, "This is your draft. Cancel discards it."),
+    question,
   );
 }
 
-/** A button that deletes what the route names, after asking. */
-export function deleteButton(
-  verb: string,
-  name: string,
-  consequence: string,
-  route: string,
-  after?: () => void,
-): HTMLButtonElement {
-  async function run(): Promise<string> {
-    await request("DELETE", route);
-    return `${verb}d ${name}.`;
-  }
-  const question = {
-    title: `${verb} ${name}?`,
-    content: h("p", {}, consequence),
-    verb,
-    danger: true,
-    run,
-    after,
-  };
-  return button(verb, () => ask(question), { class: "quiet-danger", "aria-label": `${verb} ${name}` });
+interface Deletion {
+  verb?: string;
+  name: string;
+  consequence: string;
+  route: string;
+  /** That of the thing as the page shows it. */
+  revision?: string;
+  next?: string;
 }
 
-/** Shows a credential, which is never kept in the page. */
-export function reveal(label: string, value: string, advice: string): void {
+/** A button that deletes what the route names, after asking. */
+export function deleteButton({
+  verb = "Delete",
+  name,
+  consequence,
+  route,
+  revision,
+  next,
+}: Deletion): HTMLElement {
+  async function run(): Promise<Outcome> {
+    await request("DELETE", route, undefined, { revision });
+    return { said: `${verb}d ${name}.`, next };
+  }
+  const open = (): void =>
+    ask({ title: `${verb} ${name}?`, content: h("p", {}, consequence), verb, danger: true, run });
+  return button(verb, open, { class: "quiet-danger", "aria-label": `${verb} ${name}` });
+}
+
+function reveal({ label, value, advice }: Credential): void {
+  const dialog = newDialog(`Copy the ${label.toLowerCase()}`);
   const box = input(value, { readonly: true, class: "code", onfocus: () => box.select() });
   const copy = button("Copy", async () => {
     await navigator.clipboard.writeText(value);
     copy.textContent = "Copied";
   });
-  openDialog(`Copy the ${label.toLowerCase()}`, (close) => [
-    field(label, box, advice),
-    h("div", { class: "buttons" }, copy, button("Done", close, { class: "primary" })),
-  ]);
+  const done = button("Done", () => dialog.close(), { class: "primary" });
+  show(dialog, field(label, box, advice), h("div", { class: "buttons" }, copy, done));
 }
 
-/** Asks, then reveals the signing secret in the reply. */
-export function askForSecret(question: Omit<Question, "run">, send: () => Promise<{ secret: string }>): void {
-  let secret = "";
-  ask({
-    ...question,
-    async run() {
-      ({ secret } = await send());
-      return "Saved.";
-    },
-    after() {
-      (question.after ?? reload)();
-      reveal("Signing secret", secret, "The receiver checks Tapgate's signature with it.");
-    },
-  });
+/** Reveals the signing secret in a reply. */
+export function withSigningSecret({ secret }: { secret: string }): Outcome {
+  const advice = "The receiver checks Tapgate's signature with it.";
+  return { said: "Saved.", credential: { label: "Signing secret", value: secret, advice } };
 }
 
 export function rotateButton(name: string, route: string): HTMLButtonElement {
@@ -102,14 +152,15 @@ export function rotateButton(name: string, route: string): HTMLButtonElement {
       ["0", "No time: it has leaked"],
     ]);
     const hint = "Until then requests carry both signatures, so the receiver can switch when it is ready.";
-    askForSecret(
-      {
-        title: `Rotate the signing secret of ${name}?`,
-        content: field("Keep the old secret for", overlap, hint),
-        verb: "Rotate",
-      },
-      () => request("POST", `${route}/rotate`, { overlap_seconds: Number(overlap.value) }),
-    );
+    ask({
+      title: `Rotate the signing secret of ${name}?`,
+      content: field("Keep the old secret for", overlap, hint),
+      verb: "Rotate",
+      run: async () =>
+        withSigningSecret(
+          await request("POST", `${route}/rotate`, { overlap_seconds: Number(overlap.value) }),
+        ),
+    });
   }
   return button("Rotate secret", open, { "aria-label": `Rotate secret of ${name}` });
 }

@@ -37,10 +37,11 @@ export function field(label: string, control: Control, hint?: Child): HTMLElemen
 
 /** Makes an id from a name as it is typed, until the admin types an id of their own. */
 export function suggestID(id: HTMLInputElement, name: HTMLInputElement, separator: string): void {
-  let suggested = "";
+  const suggestion = (): string => (name.value.toLowerCase().match(/[a-z0-9]+/g) ?? []).join(separator);
+  let suggested = suggestion();
   name.addEventListener("input", () => {
     if (id.value !== suggested) return;
-    suggested = (name.value.toLowerCase().match(/[a-z0-9]+/g) ?? []).join(separator);
+    suggested = suggestion();
     id.value = suggested;
   });
 }
@@ -49,12 +50,12 @@ export function button(label: Child, onclick: () => void, attributes: Attributes
   return h("button", { type: "button", onclick, ...attributes }, label);
 }
 
-/** Reads a control that holds JSON. Blank is undefined. */
-export function readJSON(control: Control): Json | undefined {
+/** Reads the JSON that was typed under a label. Blank is undefined. */
+export function readJSON(label: string, text: string): Json | undefined {
   try {
-    return control.value.trim() ? parseJSON(control.value) : undefined;
+    return text.trim() ? parseJSON(text) : undefined;
   } catch (error) {
-    throw new Refusal(`${control.labels?.[0]?.textContent} is not valid JSON: ${(error as Error).message}`);
+    throw new Refusal(`${label} is not valid JSON: ${(error as Error).message}`);
   }
 }
 
@@ -70,19 +71,25 @@ export function explain(error: unknown, kind = "bad"): HTMLElement {
   return h("div", { class: `note ${kind}` }, fields.length ? fieldErrors(fields) : h("p", {}, message));
 }
 
-/** A form that runs submit once at a time, and shows a refusal above its buttons. */
+/** A form that runs submit once at a time, looks busy meanwhile, and shows a refusal above its buttons. */
 export function form(content: Child, buttons: Child, submit: () => Promise<void>): HTMLFormElement {
   const alert = h("div", { role: "alert" });
-  let busy = false;
+  const bar = h("div", { class: "buttons" }, buttons);
+  function setBusy(busy: "true" | null): void {
+    element.ariaBusy = busy;
+    // The disabled attribute would drop the focus.
+    for (const each of bar.querySelectorAll("button")) each.ariaDisabled = busy;
+  }
   async function onsubmit(event: Event): Promise<void> {
     event.preventDefault();
-    if (busy) return;
-    busy = true;
+    if (element.ariaBusy) return;
+    setBusy("true");
     fill(alert);
     await submit().catch((error) => fill(alert, explain(error)));
-    busy = false;
+    setBusy(null);
   }
-  return h("form", { onsubmit }, content, alert, h("div", { class: "buttons" }, buttons));
+  const element = h("form", { onsubmit }, content, alert, bar);
+  return element;
 }
 
 export function submitButton(label: string, kind = "primary"): HTMLButtonElement {

@@ -1,9 +1,12 @@
 import { defineElements } from "@tapgate/web/elements";
 import { Refusal, request, session } from "./api.js";
+import { closeDialogs } from "./dialogs.js";
 import { type Child, fill, h } from "./dom.js";
+import { discardAllDrafts } from "./drafts.js";
 import { editorPage } from "./editor/page.js";
+import { forgetFocus, restoreFocus, watchInput } from "./focus.js";
 import { button, explain, field, form, input, submitButton } from "./forms.js";
-import { reload } from "./navigation.js";
+import { here, onReload, reload } from "./navigation.js";
 import { actionPage } from "./pages/action.js";
 import { actionsPage } from "./pages/actions.js";
 import { appPage } from "./pages/app.js";
@@ -11,8 +14,9 @@ import { appsPage } from "./pages/apps.js";
 import { auditPage } from "./pages/audit.js";
 import { invocationPage } from "./pages/invocation.js";
 import { keysPage } from "./pages/keys.js";
-import { lookupPage, userPage } from "./pages/lookup.js";
+import { lookupPage } from "./pages/lookup.js";
 import { unknownPage } from "./pages/unknown.js";
+import { userPage } from "./pages/user.js";
 import { webhooksPage } from "./pages/webhooks.js";
 import { code, heading, link } from "./parts.js";
 
@@ -55,6 +59,12 @@ function brand(): HTMLElement {
   return h("p", { class: "brand" }, h("img", { src: "console/icon.svg", alt: "" }), "Tapgate");
 }
 
+/** A key that is refused signs out too, but leaves the drafts for when the admin is back. */
+function signOut(): void {
+  discardAllDrafts();
+  session.signOut();
+}
+
 function shell(address: string, page: Child): Child {
   const sections = Object.entries(SECTIONS).map(([section, name]) => {
     const anchor = link(section, name);
@@ -64,13 +74,7 @@ function shell(address: string, page: Child): Child {
   return h(
     "div",
     { class: "shell" },
-    h(
-      "header",
-      {},
-      brand(),
-      h("nav", { "aria-label": "Console" }, sections),
-      button("Sign out", session.signOut),
-    ),
+    h("header", {}, brand(), h("nav", { "aria-label": "Console" }, sections), button("Sign out", signOut)),
     h("main", { class: "stack" }, page),
   );
 }
@@ -83,17 +87,19 @@ function signInPage(): Child {
     if (!/^tg_admin_[!-~]+$/.test(typed)) throw new Refusal("An admin key starts with tg_admin_.");
     await request("GET", "admin/webhooks", undefined, { key: typed });
     session.signIn(typed);
-    reload();
+    await reload();
   });
   return h("main", { class: "sign-in panel" }, brand(), heading({ title: "Sign in to the console" }), signIn);
 }
 
 const root = document.getElementById("root") as HTMLElement;
 let latest = 0;
+/** The address of the page that is showing. */
+let drawn: string | undefined;
 
-async function draw(event?: Event): Promise<void> {
+async function draw(): Promise<void> {
   const turn = ++latest;
-  const address = location.hash.slice(2) || "actions";
+  const address = here().page;
   root.ariaBusy = "true";
   const failed = (error: unknown): Child => [
     heading({ title: "This page did not load", tools: button("Try again", reload) }),
@@ -103,13 +109,22 @@ async function draw(event?: Event): Promise<void> {
   if (turn !== latest) return;
   fill(root, content);
   root.ariaBusy = null;
-  const title = root.querySelector("h1");
-  document.title = `${title?.textContent} · Tapgate`;
-  if (event?.type === "hashchange") scrollTo(0, 0);
-  if (event) title?.focus({ preventScroll: true });
+  document.title = `${root.querySelector("h1")?.textContent} · Tapgate`;
+  if (address !== drawn) {
+    scrollTo(0, 0);
+    forgetFocus();
+  }
+  if (drawn !== undefined) restoreFocus();
+  drawn = address;
 }
 
 defineElements();
-for (const type of ["hashchange", "reload", "signout"]) addEventListener(type, draw);
-addEventListener("signout", () => document.querySelector("dialog")?.close());
+watchInput();
+onReload(draw);
+for (const type of ["hashchange", "signout"]) {
+  addEventListener(type, () => {
+    closeDialogs();
+    void draw();
+  });
+}
 void draw();

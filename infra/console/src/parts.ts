@@ -59,6 +59,8 @@ const TONES: Record<string, string> = {
   off: "warn",
   missing: "warn",
   failed: "bad",
+  failing: "bad",
+  "undo broken": "bad",
   destructive: "bad",
 };
 

@@ -66,7 +66,9 @@ export class LivePreview {
     let faults: Child;
     try {
       const subject = this.#read();
-      const preview = await request<Preview>("POST", path`admin/apps/${this.#app}/preview`, subject);
+      const preview = await request<Preview>("POST", path`admin/apps/${this.#app}/preview`, subject, {
+        reads: true,
+      });
       if (turn !== this.#latest) return;
       this.#draw(preview);
       faults = preview.args_errors.length > 0 && [

@@ -4,11 +4,14 @@ import type { ActionDone, ConfirmCard, FieldError, Invocation, Json, JsonObject 
 export interface App {
   id: string;
   name: string;
+  revision: string;
   icon?: string;
   off: boolean;
   action_count: number;
   secrets: string[];
   missing_secrets: string[];
+  /** The ids of the actions that have undo_failed. */
+  undo_failed: string[];
   overlap_until?: string;
   manifest?: JsonObject;
 }
@@ -27,7 +30,8 @@ export interface Definition {
   confirm?: "always" | { title?: string; body?: string; action?: string };
   confirmTemplate?: string;
   undo?: { action: string; args: Record<string, string> };
-  http?: { method: string; url: string; headers?: Record<string, string>; body?: Json };
+  http?: { method: string; url: string; headers?: Record<string, string>; body?: Json; failIf?: Json };
+  account?: string;
   preview?: string;
   runs?: "server" | "client";
   /** Saved along with a console action. */
@@ -43,10 +47,13 @@ export interface Safety {
 export interface Action {
   id: string;
   name: string;
+  revision: string;
   risk: Risk;
   source: "manifest" | "console";
   confirm: "always" | null;
   safety: Safety;
+  /** Under this manifest, a result did not give the inverse its arguments. */
+  undo_failed: boolean;
   definition: Definition;
 }
 
@@ -69,7 +76,9 @@ export interface Key {
 export interface Webhook {
   id: string;
   url: string;
+  revision: string;
   overlap_until?: string;
+  failing?: { since: string; reason: string };
 }
 
 export interface AuditEntry {
@@ -86,6 +95,7 @@ export interface AuditEntry {
 export interface InvocationRecord extends Invocation {
   user: string;
   idempotency_key: string;
+  app_idempotency_key?: string;
   result?: Json;
   message?: string;
   history: { at: string; event: string; by: string; note?: string }[];

@@ -1,20 +1,18 @@
-// The groups of controls that an action and its new inverse both have.
-import { type JsonObject, stringifyJSON } from "@tapgate/web";
-import { Refusal } from "../api.js";
+// The editor's groups of controls. Each starts from a part of a sheet, and reads that part back.
+import type { JsonObject } from "@tapgate/web";
 import { h } from "../dom.js";
-import { field, input, readJSON, select, suggestID, textarea } from "../forms.js";
+import { field, input, select, suggestID, textarea } from "../forms.js";
 import { code } from "../parts.js";
-import type { Definition, Risk, Schema } from "../wire.js";
-import { type Part, Rows } from "./rows.js";
+import type { Risk } from "../wire.js";
+import type { Part } from "./rows.js";
+import type { Argument, Identity, RequestText, Wording } from "./sheet.js";
 
-type Identity = Pick<Definition, "id" | "name" | "description" | "risk">;
-
-export function identityFields(old?: Definition): Part<Identity> {
-  const id = input(old?.id, { required: true, readonly: !!old, class: "code" });
-  const name = input(old?.name ?? old?.id, { required: true });
-  suggestID(id, name, "_");
-  const description = textarea(old?.description, { rows: "2", spellcheck: "true" });
-  const risk = select(old?.risk ?? "write", [
+export function identityFields(start: Identity, isSaved = false): Part<Identity> {
+  const id = input(start.id, { required: true, readonly: isSaved, class: "code" });
+  const name = input(start.name, { required: true });
+  if (!isSaved) suggestID(id, name, "_");
+  const description = textarea(start.description, { rows: "2", spellcheck: "true" });
+  const risk = select(start.risk, [
     ["read", "Read: changes nothing"],
     ["write", "Write: changes something"],
     ["destructive", "Destructive: spends, sends or deletes"],
@@ -28,51 +26,31 @@ export function identityFields(old?: Definition): Part<Identity> {
     read: () => ({
       id: id.value,
       name: name.value,
-      description: description.value || undefined,
+      description: description.value,
       risk: risk.value as Risk,
     }),
   };
 }
 
-/** Object.fromEntries would let the later of two equal names win. */
-export function distinct<Value>(noun: string, entries: (readonly [string, Value])[]): Record<string, Value> {
-  const names = entries.map(([name]) => name);
-  const repeated = names.find((name, i) => names.indexOf(name) !== i);
-  if (repeated !== undefined) throw new Refusal(`There are two ${noun}s named ${repeated}.`);
-  return Object.fromEntries(entries);
-}
-
-function readHeaders(text: string): Record<string, string> | undefined {
-  const lines = text.split("\n").filter((line) => line.trim());
-  const entries = lines.map((line) => {
-    const colon = line.indexOf(":");
-    if (colon < 1) throw new Refusal(`Write each header as Name: value, not “${line}”.`);
-    return [line.slice(0, colon).trim(), line.slice(colon + 1).trim()] as const;
-  });
-  return entries.length ? distinct("header", entries) : undefined;
-}
-
-export interface RequestPart extends Part<NonNullable<Definition["http"]>> {
+export interface RequestPart extends Part<RequestText> {
   headers: HTMLTextAreaElement;
-  /** The arguments that its slots name. */
-  slots(): string[];
 }
 
-export function requestFields(old?: Definition["http"]): RequestPart {
-  const methods = new Set(["GET", "POST", "PUT", "PATCH", "DELETE", old?.method ?? "POST"]);
+export function requestFields(start: RequestText): RequestPart {
+  const methods = new Set(["GET", "POST", "PUT", "PATCH", "DELETE", start.method]);
   const method = select(
-    old?.method ?? "POST",
+    start.method,
     [...methods].map((name) => [name, name]),
   );
-  const url = input(old?.url, {
+  const url = input(start.url, {
     required: true,
     class: "code",
     placeholder: "https://api.example/items/{{id}}",
   });
-  const lines = Object.entries(old?.headers ?? {}).map(([name, value]) => `${name}: ${value}`);
   const placeholder = "Authorization: Bearer {{secret.API_TOKEN}}";
-  const headers = textarea(lines.join("\n"), { rows: "2", class: "code", placeholder });
-  const body = textarea(old?.body === undefined ? "" : stringifyJSON(old.body, 2), { class: "code" });
+  const headers = textarea(start.headers, { rows: "2", class: "code", placeholder });
+  const body = textarea(start.body, { class: "code" });
+  const failIf = textarea(start.failIf, { rows: "2", class: "code" });
   return {
     view: [
       h("div", { class: "pair narrow-first" }, field("Method", method), field("URL", url)),
@@ -82,18 +60,22 @@ export function requestFields(old?: Definition["http"]): RequestPart {
         code('{"title": "{{title}}"}'),
         ". Blank sends the arguments, and null sends nothing.",
       ]),
+      field("Has failed if", failIf, [
+        "A JSON Schema for a 2xx reply that means failure, as ",
+        code('{"required": ["fault"]}'),
+        ". Blank knows the usual ones, such as ",
+        code('{"ok": false}'),
+        ".",
+      ]),
     ],
     read: () => ({
       method: method.value,
-      url: url.value.trim(),
-      headers: readHeaders(headers.value),
-      body: readJSON(body),
+      url: url.value,
+      headers: headers.value,
+      body: body.value,
+      failIf: failIf.value,
     }),
     headers,
-    slots() {
-      const slots = `${url.value} ${headers.value} ${body.value}`.matchAll(/\{\{\s*([\w-]+)\s*\}\}/g);
-      return [...new Set([...slots].flatMap((slot) => slot.slice(1)))];
-    },
   };
 }
 
@@ -106,21 +88,14 @@ function typeSelect(type: unknown = "string"): HTMLSelectElement {
   return offered ? select(type as string, options) : select("", [["", "As defined"], ...options]);
 }
 
-interface Argument {
-  name: string;
-  schema: JsonObject;
-  required: boolean;
-}
-
-/** Keywords that have no control, such as enum, pass through. */
-function argumentRow(old?: Argument): Part<Argument> {
-  const name = input(old?.name, { required: true, class: "code" });
-  const type = typeSelect(old && (old.schema.type ?? null));
-  const description = input(String(old?.schema.description ?? ""));
-  const required = input("", { type: "checkbox", checked: old?.required ?? true });
+export function argumentRow(start?: Argument): Part<Argument> {
+  const name = input(start?.name, { required: true, class: "code" });
+  const type = typeSelect(start && (start.schema.type ?? null));
+  const description = input(String(start?.schema.description ?? ""));
+  const required = input("", { type: "checkbox", checked: start?.required ?? true });
   function read(): Argument {
     const edited = {
-      ...old?.schema,
+      ...start?.schema,
       ...(type.value && { type: type.value }),
       description: description.value || undefined,
     };
@@ -137,30 +112,40 @@ function argumentRow(old?: Argument): Part<Argument> {
   };
 }
 
-export function schemaOf(all: Argument[], old?: Schema): Schema {
-  const properties = distinct(
-    "argument",
-    all.map(({ name, schema }) => [name, schema]),
+export function wordingFields(start: Wording): Part<Wording> {
+  const line = input(start.line, { placeholder: "Add {{title}} to your list" });
+  const keep = input("", { type: "checkbox", checked: start.keepsCard });
+  const title = input(start.cardTitle);
+  const body = textarea(start.cardBody, { rows: "2" });
+  const verb = input(start.cardButton);
+  const card = h(
+    "fieldset",
+    { hidden: !keep.checked },
+    h("legend", {}, "The card"),
+    field("Title", title, "Say what will happen, not what the action is called."),
+    field("Consequences", body, "Public or private, reversible or not, what it costs."),
+    field("Button", verb, "A verb, such as Publish or Send."),
   );
-  const required = all.filter((argument) => argument.required).map(({ name }) => name);
-  return { type: "object", ...old, properties, required };
+  keep.addEventListener("input", () => card.toggleAttribute("hidden", !keep.checked));
+  return {
+    view: [
+      field("Line", line, ["What the user reads. ", code("{{name}}"), " is filled from an argument."]),
+      field("Always show a card, in words of its own", keep),
+      card,
+    ],
+    read: () => ({
+      line: line.value,
+      keepsCard: keep.checked,
+      cardTitle: title.value,
+      cardBody: body.value,
+      cardButton: verb.value,
+    }),
+  };
 }
 
-export interface ArgumentsPart extends Part<Schema | undefined> {
-  has(name: string): boolean;
-}
-
-export function argumentFields(old?: Schema, isNew = false): ArgumentsPart {
-  const seeds = Object.entries(old?.properties ?? {}).map(([name, schema]) => ({
-    name,
-    schema,
-    required: old?.required?.includes(name) ?? false,
-  }));
-  const rows = new Rows("argument", argumentRow, seeds);
-  function read(): Schema | undefined {
-    const named = rows.read().filter(({ name }) => name);
-    // Listing no properties would refuse arguments that a saved action takes.
-    return named.length || seeds.length || isNew ? schemaOf(named, old) : old;
-  }
-  return { view: rows.view, read, has: (name) => rows.read().some((row) => row.name === name) };
+export function otherFields(start: string): Part<string> {
+  const text = textarea(start, { class: "code", placeholder: '{"idempotent": true, "timeoutSeconds": 20}' });
+  const hint =
+    "Anything else that a manifest's action can have, such as confirmIf, editable or translations.";
+  return { view: field("Other keys", text, hint), read: () => text.value };
 }

@@ -1,37 +1,13 @@
 import { stringifyJSON } from "@tapgate/web";
-import { actionOf, appWithActions, path, request } from "../api.js";
+import { actionOf, appWithActions, path } from "../api.js";
 import { deleteButton } from "../dialogs.js";
-import { announce, type Child, fill, h } from "../dom.js";
-import { explain, field, input, readJSON, textarea } from "../forms.js";
-import { go } from "../navigation.js";
+import { type Child, h } from "../dom.js";
+import { field, input, readJSON, textarea } from "../forms.js";
 import { badge, code, columns, facts, heading, json, link, panel } from "../parts.js";
-import { exampleArgs, LivePreview, safetyInWords } from "../preview.js";
+import { exampleArgs, LivePreview } from "../preview.js";
 import type { Action, App } from "../wire.js";
-
-function safetyPanel(route: string, action: Action, preview: LivePreview): HTMLElement {
-  const alert = h("div", { role: "alert" });
-  const toggle = input("", { type: "checkbox", role: "switch", checked: action.confirm === "always" });
-  let saving = false;
-  toggle.addEventListener("click", async (event) => {
-    if (saving) return event.preventDefault(); // two writes in flight could land in either order
-    saving = true;
-    fill(alert);
-    const always = toggle.checked;
-    try {
-      await request("PUT", `${route}/safety`, { confirm: always ? "always" : null });
-      announce(always ? `${action.name} now always asks.` : `${action.name} now follows its definition.`);
-    } catch (error) {
-      toggle.checked = !always;
-      fill(alert, explain(error));
-    }
-    saving = false;
-    await preview.update();
-  });
-  fill(preview.safety, safetyInWords(action.safety));
-  const hint =
-    "Keeps the card, whatever the manifest says now or later. This can only make an action stricter.";
-  return panel("Safety", [preview.safety, field("Always ask", toggle, hint), alert, preview.findings]);
-}
+import { undoFailedNote } from "./actions.js";
+import { safetyPanel } from "./safety.js";
 
 function detailsPanel(app: App, actions: Action[], { id, risk, source, definition }: Action): HTMLElement {
   const { http, undo, runs } = definition;
@@ -76,11 +52,11 @@ export async function actionPage(appID: string, id: string): Promise<Child> {
   ]);
   const preview = new LivePreview(app.id, () => ({
     action: id,
-    args: readJSON(args),
-    preview: readJSON(figures),
+    args: readJSON("Arguments", args.value),
+    preview: readJSON("Result", figures.value),
     locale: locale.value,
   }));
-  const safety = safetyPanel(route, action, preview);
+  const safety = safetyPanel(app, action, preview);
   await preview.update();
 
   const consequence = "Cards that are open for it will fail, and send nothing.";
@@ -90,11 +66,12 @@ export async function actionPage(appID: string, id: string): Promise<Child> {
       about: action.definition.description,
       trail: [link("actions", "Actions"), link(path`apps/${app.id}`, app.name)],
       tools: action.source === "console" && [
-        deleteButton("Delete", action.name, consequence, route, () => go("actions")),
+        deleteButton({ name: action.name, consequence, route, revision: action.revision, next: "actions" }),
         link(path`actions/${app.id}/${id}/edit`, "Edit", "button"),
       ],
     }),
     missingSecrets(app, action),
+    undoFailedNote(app, action),
     columns(
       [safety, detailsPanel(app, actions, action)],
       panel("What the user sees", [preview.blocks, preview.faults, example]),

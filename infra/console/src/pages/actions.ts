@@ -10,11 +10,24 @@ function whenItRuns({ safety, risk }: Action): string {
   return safety.asks === "never" ? "At once" : "At once, or asks";
 }
 
+export function undoFailedNote(app: App, { id, name, definition, undo_failed }: Action): Child {
+  if (!undo_failed) return null;
+  const sources = Object.values(definition.undo?.args ?? {}).filter((from) => from.startsWith("/result"));
+  return h(
+    "p",
+    { class: "note bad" },
+    link(path`actions/${app.id}/${id}`, name),
+    " ran with no Undo, because its result did not give the inverse its arguments. ",
+    sources.length > 0 && ["Check ", code(sources.join(", ")), " against what the app returns. "],
+    "It asks each user to whom that happened, until the manifest changes.",
+  );
+}
+
 export function actionsTable(app: App, actions: Action[]): HTMLElement {
   const rows = actions.map((action) => [
     twoLines(link(path`actions/${app.id}/${action.id}`, action.name), code(action.id)),
     badge(action.risk),
-    whenItRuns(action),
+    [whenItRuns(action), action.undo_failed && [" ", badge("undo broken")]],
     action.source === "console" ? "Console" : "Manifest",
   ]);
   const list = table(["Action", "Risk", "Runs", "Made in"], rows, "No actions yet.");

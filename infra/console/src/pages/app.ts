@@ -1,68 +1,49 @@
 import { stringifyJSON } from "@tapgate/web";
-import { appWithActions, path, request } from "../api.js";
+import { appWithActions, get, isConflict, path, request } from "../api.js";
 import { ask, deleteButton, rotateButton } from "../dialogs.js";
-import { type Child, h } from "../dom.js";
+import { type Child, fill, h } from "../dom.js";
 import { button, field, input, textarea } from "../forms.js";
-import { go } from "../navigation.js";
-import { badge, code, heading, link, panel, table, time } from "../parts.js";
+import { code, heading, json, link, panel, time } from "../parts.js";
 import type { App } from "../wire.js";
-import { actionsTable, newActionLink } from "./actions.js";
+import { actionsTable, newActionLink, undoFailedNote } from "./actions.js";
+import { secretsPanel } from "./secrets.js";
 
 function routeOf(app: App): string {
   return path`admin/apps/${app.id}`;
 }
 
-function setSecret(app: App, known = ""): void {
-  const name = input(known, {
-    required: true,
-    readonly: known !== "",
-    class: "code",
-    placeholder: "API_TOKEN",
-  });
-  const value = input("", { type: "password", required: true, autofocus: known !== "" });
-  ask({
-    title: "Set a secret",
-    content: [field("Name", name), field("Value", value, "It is encrypted, and never shown again.")],
-    verb: "Save secret",
-    async run() {
-      await request("PUT", routeOf(app) + path`/secrets/${name.value}`, { value: value.value.trim() });
-      return `Set ${name.value}.`;
-    },
-  });
-}
-
-function secretsPanel(app: App): HTMLElement {
-  const setButton = (verb: string, name: string): Child =>
-    button(verb, () => setSecret(app, name), { "aria-label": `${verb} ${name}` });
-  const missing = app.missing_secrets.map((name) => [code(name), badge("missing"), setButton("Set", name)]);
-  const set = app.secrets.map((name) => [
-    code(name),
-    "Encrypted",
-    [
-      setButton("Replace", name),
-      deleteButton("Delete", name, "Actions that read it will fail.", routeOf(app) + path`/secrets/${name}`),
-    ],
-  ]);
-  return panel(
-    "Secrets",
-    [
-      h("p", { class: "hint" }, "A request reads one as ", code("{{secret.NAME}}"), "."),
-      table(["Name", "Value", "Tools"], [...missing, ...set], "No secrets."),
-    ],
-    button("New secret", () => setSecret(app)),
-  );
-}
-
 function editManifest(app: App): void {
   const text = textarea(stringifyJSON(app.manifest, 2), { class: "code", rows: "16", required: true });
   const hint = ["JSON or YAML. The next ", code("tapgate apply"), " replaces it. Console actions stay."];
+  // It is a control so that a draft keeps the revision from which it began.
+  const revision = input(app.revision, { type: "hidden" });
+  const newer = h("div", { class: "stack" });
+
+  function offerToReplace(saved: App): void {
+    const replace = input("", { type: "checkbox" });
+    const stale = revision.value;
+    replace.addEventListener("input", () => {
+      revision.value = replace.checked ? saved.revision : stale;
+    });
+    fill(
+      newer,
+      h("details", {}, h("summary", {}, "The manifest that is saved now"), json(saved.manifest)),
+      field("Replace it with mine", replace),
+    );
+  }
   ask({
     title: `Edit ${app.name}`,
-    content: field("Manifest", text, hint),
+    content: [field("Manifest", text, hint), revision, newer],
     verb: "Save manifest",
+    draft: routeOf(app),
     async run() {
-      await request("PUT", routeOf(app), text.value);
-      return `Saved ${app.name}.`;
+      try {
+        await request("PUT", routeOf(app), text.value, { revision: revision.value });
+      } catch (error) {
+        if (isConflict(error)) await get<App>(routeOf(app)).then(offerToReplace, () => fill(newer));
+        throw error;
+      }
+      return { said: `Saved ${app.name}.` };
     },
   });
 }
@@ -80,7 +61,7 @@ function switchButton(app: App): HTMLElement {
       danger: !app.off,
       async run() {
         await request("PUT", `${routeOf(app)}/off`, { off: !app.off });
-        return `${app.name} is ${state}.`;
+        return { said: `${app.name} is ${state}.` };
       },
     }),
   );
@@ -99,13 +80,20 @@ export async function appPage(id: string): Promise<Child> {
       title: app.name,
       trail: [link("apps", "Apps")],
       tools: [
-        deleteButton("Delete", app.name, consequence, routeOf(app), () => go("apps")),
+        deleteButton({
+          name: app.name,
+          consequence,
+          route: routeOf(app),
+          revision: app.revision,
+          next: "apps",
+        }),
         button("Edit manifest", () => editManifest(app)),
         switchButton(app),
       ],
     }),
     app.off &&
       h("p", { class: "note warn" }, "This app is off. The agent is not offered it, and nothing is sent."),
+    actions.map((action) => undoFailedNote(app, action)),
     panel("Actions", actionsTable(app, actions), newActionLink(app)),
     secretsPanel(app),
     panel(

@@ -2,7 +2,6 @@ import { listApps, path, request } from "../api.js";
 import { ask } from "../dialogs.js";
 import { type Child, h } from "../dom.js";
 import { button, field, input, suggestID } from "../forms.js";
-import { go } from "../navigation.js";
 import { appName, badge, code, heading, link, table } from "../parts.js";
 
 function newApp(): void {
@@ -25,12 +24,12 @@ function newApp(): void {
       field("Icon (optional)", icon),
     ],
     verb: "Create app",
+    draft: "apps",
     async run() {
       const manifest = { id: id.value, name: name.value, icon: icon.value || undefined, actions: [] };
       await request("PUT", path`admin/apps/${id.value}`, manifest, { create: true });
-      return `Created ${name.value}.`;
+      return { said: `Created ${name.value}.`, next: path`apps/${id.value}` };
     },
-    after: () => go(path`apps/${id.value}`),
   });
 }
 
@@ -38,7 +37,7 @@ export async function appsPage(): Promise<Child> {
   const rows = (await listApps()).map((app) => [
     link(path`apps/${app.id}`, appName(app)),
     code(app.id),
-    String(app.action_count),
+    [String(app.action_count), app.undo_failed.length > 0 && [" ", badge("undo broken")]],
     app.missing_secrets.length
       ? [badge("missing"), " ", app.missing_secrets.join(", ")]
       : String(app.secrets.length),

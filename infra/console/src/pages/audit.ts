@@ -20,7 +20,7 @@ const CHANGES: Record<string, string> = {
   "key.create": "Created a key",
   "key.revoke": "Revoked a key",
   "invocation.resolve": "Settled an outcome",
-  "user.delete": "Deleted a user",
+  "user.delete": "Deleted a user's records",
 };
 
 function row({ at, by, by_name, what, subject, detail, unconfirmed }: AuditEntry): Child[] {

@@ -2,20 +2,39 @@ import { get, path, request } from "../api.js";
 import { ask } from "../dialogs.js";
 import { type Child, h } from "../dom.js";
 import { button, field, select, textarea } from "../forms.js";
+import { literal } from "../literal.js";
 import { badge, code, columns, facts, heading, json, link, panel, time, twoLines } from "../parts.js";
 import type { InvocationRecord } from "../wire.js";
 
-export function invocationLink({ id, app, action }: InvocationRecord): Child {
-  return twoLines(link(path`lookup/invocations/${id}`, action), app);
+export function invocationLink({ id, app_name, action, summary }: InvocationRecord): Child {
+  return twoLines(link(path`lookup/invocations/${id}`, h("bdi", {}, summary)), [
+    `${app_name} · `,
+    code(action),
+  ]);
 }
 
-export function userLink({ user }: InvocationRecord): Child {
-  return link(path`lookup/users/${user}`, user);
+export function userLink(user: string): Child {
+  return link(path`lookup/users/${user}`, literal(user));
 }
 
-export function states({ state, undo }: InvocationRecord): Child {
+const CAVEATS: Record<string, string> = {
+  accepted: "The app accepted it, and has not said that it finished.",
+  question_declined: "The user declined the app's question, so it may have done nothing.",
+  question_expired: "The app's question expired, so it may have done nothing.",
+};
+
+export function states({ state, caveat, undo }: InvocationRecord): Child {
   const tapped = undo && ["running", "undone", "failed", "unknown"].includes(undo.state);
-  return [badge(state), tapped && [undo.state === "undone" ? " " : " undo ", badge(undo.state)]];
+  const doubt = (tapped && undo.caveat) || caveat;
+  return twoLines(
+    [badge(state), tapped && [undo.state === "undone" ? " " : " undo ", badge(undo.state)]],
+    doubt && (CAVEATS[doubt] ?? doubt),
+  );
+}
+
+/** What to search the app's records for, while a run or an undo is in doubt. */
+function sentKey({ app_idempotency_key }: InvocationRecord): Record<string, Child> {
+  return { "Idempotency-Key sent to the app": app_idempotency_key && code(app_idempotency_key) };
 }
 
 /** The button that settles an action or an undo in doubt, if there is one. */
@@ -36,20 +55,26 @@ export function settleButton(record: InvocationRecord): Child {
         h(
           "p",
           {},
-          `Look in ${record.app}'s own records first. The user and the agent are told what you say.`,
+          `Look in ${record.app_name}'s own records first. The user and the agent are told what you say.`,
         ),
-        facts({ Invocation: code(record.id), User: record.user }),
+        facts({
+          Summary: h("bdi", {}, record.summary),
+          User: literal(record.user),
+          Invocation: code(record.id),
+          ...sentKey(record),
+        }),
         field("What the app's records show", state),
         field("Note", note, "How you know. It stays in the invocation's history."),
       ],
       verb: "Settle",
+      draft: path`invocations/${record.id}`,
       async run() {
         await request("POST", path`admin/invocations/${record.id}/resolve`, {
           state: state.value,
           note: note.value,
           revision: record.revision,
         });
-        return `Settled ${subject} as ${state.value}.`;
+        return { said: `Settled ${subject} as ${state.value}.` };
       },
     });
   }
@@ -74,19 +99,21 @@ export async function invocationPage(id: string): Promise<Child> {
     State: states(record),
     Error: record.error,
     "Undo error": record.undo?.error,
-    App: link(path`apps/${record.app}`, record.app),
-    User: userLink(record),
-    Conversation: record.conversation,
-    Turn: record.turn,
-    Project: record.project,
+    App: link(path`apps/${record.app}`, record.app_name),
+    User: userLink(record.user),
+    Conversation: literal(record.conversation ?? ""),
+    Turn: literal(record.turn ?? ""),
+    Project: literal(record.project ?? ""),
     Id: code(record.id),
-    "Idempotency key": code(record.idempotency_key),
+    ...sentKey(record),
+    "The agent's key": code(literal(record.idempotency_key)),
     "Told to the agent": record.message,
   });
   return [
     heading({
       title: record.action,
-      trail: [link("lookup", "Look up"), userLink(record)],
+      about: h("bdi", {}, record.summary),
+      trail: [link("lookup", "Look up"), userLink(record.user)],
       tools: settleButton(record),
     }),
     columns(

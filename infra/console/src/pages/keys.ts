@@ -1,8 +1,7 @@
 import { get, path, request } from "../api.js";
-import { ask, deleteButton, reveal } from "../dialogs.js";
+import { ask, deleteButton } from "../dialogs.js";
 import { type Child, h } from "../dom.js";
 import { button, field, input, select } from "../forms.js";
-import { reload } from "../navigation.js";
 import { badge, code, heading, table, time, twoLines } from "../parts.js";
 import type { Key } from "../wire.js";
 
@@ -12,21 +11,18 @@ function newKey(): void {
     ["agent", "Agent: proposes actions"],
     ["admin", "Admin: everything in this console"],
   ]);
-  let key = "";
   ask({
     title: "New key",
     content: [field("Name", name, "Who or what holds it. The audit trail shows this."), field("Kind", kind)],
     verb: "Create key",
+    draft: "keys",
     async run() {
-      ({ key } = await request<{ key: string }>("POST", "admin/keys", {
+      const { key } = await request<{ key: string }>("POST", "admin/keys", {
         kind: kind.value,
         name: name.value,
-      }));
-      return "Created the key.";
-    },
-    after() {
-      reload();
-      reveal("Key", key, "It is stored hashed, and cannot be shown again.");
+      });
+      const advice = "It is stored hashed, and cannot be shown again.";
+      return { said: "Created the key.", credential: { label: "Key", value: key, advice } };
     },
   });
 }
@@ -37,7 +33,7 @@ function row({ id, kind, name, created_at, current }: Key): Child[] {
     twoLines([name ?? "Unnamed", current && " (you)"], code(id)),
     badge(kind),
     created_at ? time(created_at) : "With the deployment",
-    deleteButton("Revoke", name ?? id, consequence, path`admin/keys/${id}`),
+    deleteButton({ verb: "Revoke", name: name ?? id, consequence, route: path`admin/keys/${id}` }),
   ];
 }
 

@@ -6,7 +6,7 @@ import { invocationLink, settleButton, states, userLink } from "./invocation.js"
 function row(record: InvocationRecord): Child[] {
   return [
     invocationLink(record),
-    userLink(record),
+    userLink(record.user),
     states(record),
     time(record.created_at),
     settleButton(record),
@@ -18,10 +18,10 @@ export async function unknownPage(): Promise<Child> {
     heading({
       title: "Unknown outcomes",
       about:
-        "These were sent, and no clear answer came back. Tapgate does not guess: ask the app, then settle each.",
+        "These were sent, and no clear answer came back. Tapgate does not guess: ask the app, then settle each. The newest is first.",
     }),
     await paged<InvocationRecord>("admin/invocations?state=unknown", "invocations", (records) =>
-      table(["Action", "User", "State", "Proposed", "Tools"], records.map(row), "Nothing is in doubt."),
+      table(["Summary", "User", "State", "Proposed", "Tools"], records.map(row), "Nothing is in doubt."),
     ),
   ];
 }

@@ -1,8 +1,8 @@
 import { get, path, request } from "../api.js";
-import { askForSecret, deleteButton, rotateButton } from "../dialogs.js";
+import { ask, deleteButton, rotateButton, withSigningSecret } from "../dialogs.js";
 import { type Child, h } from "../dom.js";
 import { button, field, input } from "../forms.js";
-import { code, heading, table, time, twoLines } from "../parts.js";
+import { badge, code, heading, table, time, twoLines } from "../parts.js";
 import type { Webhook } from "../wire.js";
 
 function edit(webhook?: Webhook): void {
@@ -13,26 +13,36 @@ function edit(webhook?: Webhook): void {
     autofocus: !!webhook,
     placeholder: "https://",
   });
-  askForSecret(
-    {
-      title: webhook ? `Edit ${webhook.id}` : "New webhook",
-      content: [field("Id", id, "Letters, digits, hyphens and underscores."), field("URL", url)],
-      verb: "Save webhook",
+  // It is a control so that a draft keeps the revision from which it began.
+  const revision = input(webhook?.revision, { type: "hidden" });
+  ask({
+    title: webhook ? `Edit ${webhook.id}` : "New webhook",
+    content: [field("Id", id, "Letters, digits, hyphens and underscores."), field("URL", url), revision],
+    verb: "Save webhook",
+    draft: path`webhooks/${webhook?.id ?? ""}`,
+    async run() {
+      const expected = { create: !webhook, revision: revision.value };
+      return withSigningSecret(
+        await request("PUT", path`admin/webhooks/${id.value}`, { url: url.value }, expected),
+      );
     },
-    () => request("PUT", path`admin/webhooks/${id.value}`, { url: url.value }, { create: !webhook }),
-  );
+  });
 }
 
 function row(webhook: Webhook): Child[] {
-  const { id, url, overlap_until } = webhook;
+  const { id, url, revision, overlap_until, failing } = webhook;
   const route = path`admin/webhooks/${id}`;
+  const consequence = "It gets no more events, not even those still being retried.";
   return [
     id,
     twoLines(code(url), overlap_until && ["An older secret is also in use until ", time(overlap_until)]),
+    failing
+      ? twoLines(badge("failing"), ["Since ", time(failing.since), `: ${failing.reason}`])
+      : "Not failing",
     [
       button("Edit", () => edit(webhook), { "aria-label": `Edit ${id}` }),
       rotateButton(id, route),
-      deleteButton("Delete", id, "It gets no more events, not even those still being retried.", route),
+      deleteButton({ name: id, consequence, route, revision }),
     ],
   ];
 }
@@ -45,6 +55,10 @@ export async function webhooksPage(): Promise<Child> {
       about: "Signed events for your backend, so that an approval given an hour later wakes the agent.",
       tools: button("New webhook", () => edit(), { class: "primary" }),
     }),
-    h("div", { class: "panel" }, table(["Id", "URL", "Tools"], webhooks.map(row), "No webhooks yet.")),
+    h(
+      "div",
+      { class: "panel" },
+      table(["Id", "URL", "Deliveries", "Tools"], webhooks.map(row), "No webhooks yet."),
+    ),
   ];
 }

@@ -111,11 +111,12 @@ test("editing an action keeps what the form has no control for, digit for digit"
 
   await admin.goto(`${server.url}/console#/actions/${app.id}/tip/edit`);
   await enter(region(admin, "Action"), { Name: "Leave a tip" });
+  const others = await admin.getByLabel("Other keys").inputValue();
   await enter(admin, { "Other keys": "{" });
   await press(admin, "Save action");
   await expect(admin.getByRole("alert").filter({ hasText: "Other keys is not valid JSON" })).toBeVisible();
+  await enter(admin, { "Other keys": others });
   await admin.reload();
-  await enter(region(admin, "Action"), { Name: "Leave a tip" });
   await press(admin, "Save action");
   await expectTitle(admin, "Leave a tip");
 

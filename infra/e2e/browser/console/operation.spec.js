@@ -9,13 +9,24 @@ test("an unknown outcome is settled, its history read, and its user deleted", as
   startApp,
 }) => {
   const user = `org/${MARKUP}?#`;
-  const app = await startApp({ actions: [{ id: "quote", risk: "read" }] });
+  const app = await startApp({
+    actions: [{ id: "quote", undo: { action: "void", args: {} } }, { id: "void" }],
+  });
   app.replies.quote = () => ({ status: 502 });
-  const { id } = await server.invoke({ user, app: app.id, action: "quote", args: { note: MARKUP } });
+  const { id } = await server.invoke({
+    user,
+    app: app.id,
+    action: "quote",
+    args: { note: MARKUP },
+    offered: ["void"],
+  });
 
   await section(admin, "Unknown outcomes");
   await expectAccessible(admin);
   await press(admin, "Settle quote");
+  const [{ key }] = app.calls;
+  await expect(admin.getByRole("dialog").getByRole("definition").last()).toHaveText(key);
+  await expect(admin.getByRole("dialog")).not.toContainText((await server.invocation(id)).idempotency_key);
   await answer(admin, { "What the app's records show": "It did not happen", Note: MARKUP }, "Settle");
   await expect(admin.getByRole("button", { name: "Settle quote" })).toHaveCount(0);
   await expect.poll(async () => (await server.invocation(id)).state).toBe("failed");
@@ -77,11 +88,14 @@ test("a key is shown once, names its holder in the trail, and signs out when rev
   await expect(admin.getByText("No webhooks yet.")).toBeVisible();
 
   await section(admin, "Audit trail");
-  await expect(admin.getByRole("row").nth(1)).toContainText(/Deleted a webhook.*host.*On call/);
+  await expect(admin.getByRole("row").nth(1)).toContainText(/Deleted a webhook.*host.*\/events.*On call/);
   await section(admin, "Keys");
   await press(admin, "Revoke On call");
   await answer(admin, {}, "Revoke");
   await expectTitle(admin, "Sign in to the console");
+  await signIn(admin, server.dev.admin_key);
+  await section(admin, "Audit trail");
+  await expect(admin.getByRole("row").nth(1)).toContainText(/Revoked a key.*admin: On call/);
 });
 
 test("an app is turned off and on", async ({ admin, server, startApp, user }) => {

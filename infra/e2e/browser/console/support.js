@@ -76,3 +76,31 @@ export async function answer(page, values, verb) {
   await enter(page.getByRole("dialog"), values);
   await press(page.getByRole("dialog"), verb);
 }
+
+export async function visit(page, server, address, title) {
+  await page.goto(`${server.url}/console#/${address}`);
+  await expectTitle(page, title);
+}
+
+/** Holds back the page's requests of one method until `release` is called. `sent` lists them. */
+export async function holdRequests(page, method) {
+  let release;
+  const released = new Promise((resolve) => (release = resolve));
+  const sent = [];
+  await page.route("**/v1/**", async (route) => {
+    if (route.request().method() !== method) return route.fallback();
+    sent.push(route.request().url());
+    await released;
+    await route.continue();
+  });
+  return { release, sent };
+}
+
+/** The page's next request to a matching address is carried out, and its reply never arrives. */
+export function loseNextReply(page, address) {
+  const lose = async (route) => {
+    await route.fetch();
+    await route.abort();
+  };
+  return page.route(address, lose, { times: 1 });
+}

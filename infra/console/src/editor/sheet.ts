@@ -1,0 +1,211 @@
+// A sheet is what the editor's controls hold, as it was typed. Unlike a definition it need not be valid, so it can
+// always be kept as a draft.
+import { type JsonObject, stringifyJSON } from "@tapgate/web";
+import { Refusal } from "../api.js";
+import { readJSON } from "../forms.js";
+import type { Definition, Risk, Schema } from "../wire.js";
+import { headerLines } from "./headers.js";
+
+export interface Identity {
+  id: string;
+  name: string;
+  description: string;
+  risk: Risk;
+}
+
+export interface RequestText {
+  method: string;
+  url: string;
+  headers: string;
+  body: string;
+  failIf: string;
+}
+
+export interface Argument {
+  name: string;
+  /** Keywords that have no control, such as enum, pass through. */
+  schema: JsonObject;
+  required: boolean;
+}
+
+export interface Wording {
+  line: string;
+  keepsCard: boolean;
+  cardTitle: string;
+  cardBody: string;
+  cardButton: string;
+}
+
+export interface Mapping {
+  name: string;
+  from: string;
+}
+
+/** No action's id can be this. */
+export const NEW_INVERSE = "+";
+
+export interface UndoText {
+  /** An action's id, NEW_INVERSE, or "" for none. */
+  by: string;
+  inverse: Identity & RequestText;
+  mappings: Mapping[];
+  /** The mappings follow what the inverse needs, until the admin changes one. */
+  suggesting: boolean;
+}
+
+export interface Sheet extends Identity, RequestText, Wording {
+  args: Argument[];
+  undo: UndoText;
+  /** The keys of a manifest's action that have no control of their own. */
+  other: string;
+}
+
+const EDITED = ["id", "name", "description", "risk", "input", "http", "confirm", "confirmTemplate", "undo"];
+
+function jsonText(value: unknown): string {
+  return value === undefined ? "" : stringifyJSON(value, 2);
+}
+
+function endpointText(old?: Definition): Identity & RequestText {
+  const headers = Object.entries(old?.http?.headers ?? {}).map(([name, value]) => `${name}: ${value}`);
+  return {
+    id: old?.id ?? "",
+    name: old?.name ?? old?.id ?? "",
+    description: old?.description ?? "",
+    risk: old?.risk ?? "write",
+    method: old?.http?.method ?? "POST",
+    url: old?.http?.url ?? "",
+    headers: headers.join("\n"),
+    body: jsonText(old?.http?.body),
+    failIf: jsonText(old?.http?.failIf),
+  };
+}
+
+export function sheetOf(old?: Definition): Sheet {
+  const card = typeof old?.confirm === "object" ? old.confirm : {};
+  const others = Object.entries(old ?? {}).filter(([key]) => !EDITED.includes(key));
+  return {
+    ...endpointText(old),
+    args: Object.entries(old?.input?.properties ?? {}).map(([name, schema]) => ({
+      name,
+      schema,
+      required: old?.input?.required?.includes(name) ?? false,
+    })),
+    line: old?.confirmTemplate ?? "",
+    keepsCard: !!old?.confirm,
+    cardTitle: card.title ?? "",
+    cardBody: card.body ?? "",
+    cardButton: card.action ?? "",
+    undo: {
+      by: old?.undo?.action ?? "",
+      inverse: endpointText(),
+      mappings: Object.entries(old?.undo?.args ?? {}).map(([name, from]) => ({ name, from })),
+      suggesting: true,
+    },
+    other: others.length ? jsonText(Object.fromEntries(others)) : "",
+  };
+}
+
+/** The keys whose values differ between the two. */
+export function differences<Value extends object>(before: Value, after: Value): (keyof Value & string)[] {
+  const keys = Object.keys({ ...before, ...after }) as (keyof Value & string)[];
+  return keys.filter((key) => jsonText(before[key]) !== jsonText(after[key]));
+}
+
+/** Makes the admin's changes to one saved version again, on a later one. */
+export function reapply(sheet: Sheet, from?: Definition, onto?: Definition): Sheet {
+  const changes = differences(sheetOf(from), sheet).map((key) => [key, sheet[key]]);
+  return { ...sheetOf(onto), ...Object.fromEntries(changes) };
+}
+
+/** Object.fromEntries would let the later of two equal names win. */
+function distinct<Value>(noun: string, entries: (readonly [string, Value])[]): Record<string, Value> {
+  const names = entries.map(([name]) => name);
+  const repeated = names.find((name, i) => names.indexOf(name) !== i);
+  if (repeated !== undefined) throw new Refusal(`There are two ${noun}s named ${repeated}.`);
+  return Object.fromEntries(entries);
+}
+
+function readHeaders(text: string): Record<string, string> | undefined {
+  const entries = headerLines(text).map((line) => {
+    const colon = line.indexOf(":");
+    if (colon < 1) throw new Refusal(`Write each header as Name: value, not “${line}”.`);
+    return [line.slice(0, colon).trim(), line.slice(colon + 1).trim()] as const;
+  });
+  return entries.length ? distinct("header", entries) : undefined;
+}
+
+function readEndpoint(text: Identity & RequestText, old?: Definition): Definition {
+  return {
+    id: text.id,
+    name: text.name,
+    description: text.description || undefined,
+    risk: text.risk,
+    http: {
+      ...old?.http,
+      method: text.method,
+      url: text.url.trim(),
+      headers: readHeaders(text.headers),
+      body: readJSON("Body", text.body),
+      failIf: readJSON("Has failed if", text.failIf),
+    },
+  };
+}
+
+function schemaOf(all: Argument[], old?: Schema): Schema {
+  const properties = distinct(
+    "argument",
+    all.map(({ name, schema }) => [name, schema]),
+  );
+  const required = all.filter((argument) => argument.required).map(({ name }) => name);
+  return { type: "object", ...old, properties, required };
+}
+
+function readInput(args: Argument[], old?: Definition): Schema | undefined {
+  const named = args.filter(({ name }) => name);
+  // Listing no properties would refuse arguments that a saved action takes.
+  const takesAny = old && !Object.keys(old.input?.properties ?? {}).length;
+  return takesAny && !named.length ? old.input : schemaOf(named, old?.input);
+}
+
+function readConfirm({ keepsCard, cardTitle, cardBody, cardButton }: Wording): Definition["confirm"] {
+  if (!keepsCard) return undefined;
+  if (!cardTitle && !cardBody && !cardButton) return "always";
+  return { title: cardTitle || undefined, body: cardBody || undefined, action: cardButton || undefined };
+}
+
+/** A new inverse acts on the action's own account. */
+function readUndo(text: UndoText, account?: string): Pick<Definition, "undo" | "inverse"> {
+  if (!text.by) return {};
+  const mappings = text.mappings.filter(({ name }) => name);
+  const args = distinct(
+    "inverse argument",
+    mappings.map(({ name, from }) => [name, from.trim()]),
+  );
+  if (text.by !== NEW_INVERSE) return { undo: { action: text.by, args } };
+  // No type: a wrong guess at the API's ids would show only after a write, as an Undo that is missing.
+  const input = schemaOf(mappings.map(({ name }) => ({ name, schema: {}, required: true })));
+  const inverse = { ...readEndpoint(text.inverse), input, account };
+  return { undo: { action: inverse.id, args }, inverse };
+}
+
+function readOther(text: string): Partial<Definition> {
+  const value = readJSON("Other keys", text) ?? {};
+  if (value.constructor !== Object) throw new Refusal("Other keys must be a JSON object.");
+  const taken = [...EDITED, "inverse"].find((key) => key in (value as object));
+  if (taken) throw new Refusal(`Other keys cannot hold ${taken}, which has its own field above.`);
+  return value as Partial<Definition>;
+}
+
+/** What the sheet says. Whatever it has no place for is kept from the old definition. */
+export function definitionOf(sheet: Sheet, old?: Definition): Definition {
+  const other = readOther(sheet.other);
+  return {
+    ...readEndpoint(sheet, old),
+    input: readInput(sheet.args, old),
+    confirmTemplate: sheet.line || undefined,
+    confirm: readConfirm(sheet),
+    ...readUndo(sheet.undo, other.account),
+    ...other,
+  };
+}

@@ -1,0 +1,116 @@
+import { path, Refusal, request } from "../api.js";
+import { ask } from "../dialogs.js";
+import { type Child, fill, h } from "../dom.js";
+import { button, explain, field, input } from "../forms.js";
+import { literal, visiblePart } from "../literal.js";
+import { here, setFilters } from "../navigation.js";
+import { heading, link, paged, table, time } from "../parts.js";
+import type { InvocationRecord } from "../wire.js";
+import { invocationLink, states, userLink } from "./invocation.js";
+
+const MAX_DELETE_ROUNDS = 30;
+
+function deleteUser(user: string): void {
+  const shown = literal(user);
+  const typed = input("", { required: true, class: "code" });
+  const progress = h("p", { role: "status" });
+  async function run(): Promise<{ said: string }> {
+    if (typed.value !== user && typed.value !== shown) throw new Refusal("That is not this user's id.");
+    for (let round = 1; ; round++) {
+      try {
+        const { deleted } = await request<{ deleted: number }>("DELETE", path`admin/users?id=${user}`);
+        if (deleted || round > 1) return { said: `Deleted ${shown}.` };
+        throw new Refusal(`Nothing is stored under the id ${shown}, so there is nothing to delete.`);
+      } catch (error) {
+        // A large user takes several requests, each of which says to send it again.
+        if ((error as Refusal).status !== 503 || round === MAX_DELETE_ROUNDS) throw error;
+        fill(progress, (error as Refusal).message);
+        await new Promise((resolve) => setTimeout(resolve, 1000));
+      }
+    }
+  }
+  const consequence = h("p", {}, "Their records, open cards, files, consents and accounts go for good.");
+  const content = [consequence, field("Type the user's id to confirm", typed), progress];
+  ask({ title: `Delete ${shown}?`, content, verb: "Delete user", danger: true, run });
+}
+
+/** An id is any text, so one with a stray space names another user. */
+function lookalikeNote(user: string): Child {
+  const plain = visiblePart(user);
+  if (plain === user || !plain) return null;
+  const words = "This id has a space at its end or start, or a character that cannot be seen. It is not ";
+  return h("p", { class: "note warn" }, words, userLink(plain), ".");
+}
+
+/** The moment at which a date begins where the admin is, or that of a later day. */
+function midnight(date: string, daysLater = 0): string {
+  const start = new Date(`${date}T00:00`);
+  start.setDate(start.getDate() + daysLater);
+  return start.toISOString();
+}
+
+function row(record: InvocationRecord): Child[] {
+  return [
+    invocationLink(record),
+    states(record),
+    record.conversation ? literal(record.conversation) : "None",
+    time(record.created_at),
+  ];
+}
+
+export async function userPage(user: string): Promise<Child> {
+  const { page, filters } = here();
+  const date = (name: string): HTMLInputElement =>
+    input(filters.get(name) ?? "", { type: "date", min: "2000-01-01", max: "2999-12-31" });
+  const [from, to] = [date("from"), date("to")];
+  const writes = input("", { type: "checkbox", checked: filters.has("writes") });
+  const list = h("div");
+  let latest = 0;
+
+  function load(): Promise<Child> {
+    if (from.value && to.value && from.value > to.value) {
+      return Promise.resolve(h("p", { class: "note warn" }, "From is later than To."));
+    }
+    const query = [
+      from.value && path`&since=${midnight(from.value)}`,
+      to.value && path`&until=${midnight(to.value, 1)}`,
+      writes.checked ? "&writes=true" : "",
+    ].join("");
+    const empty = query ? "No invocations match these filters." : "No invocations.";
+    return paged<InvocationRecord>(path`invocations?user=${user}` + query, "invocations", (records) =>
+      table(["Summary", "State", "Conversation", "Proposed"], records.map(row), empty),
+    );
+  }
+
+  async function oninput(): Promise<void> {
+    if (!from.validity.valid || !to.validity.valid) return; // a year that is half typed
+    const turn = ++latest;
+    const chosen = Object.entries({ from: from.value, to: to.value, writes: writes.checked ? "only" : "" });
+    setFilters(page, new URLSearchParams(chosen.filter(([, value]) => value)));
+    list.ariaBusy = "true";
+    const loaded = await load().catch((error) => explain(error));
+    if (turn !== latest) return;
+    fill(list, loaded);
+    list.ariaBusy = null;
+  }
+
+  fill(list, await load());
+  const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+  return [
+    heading({
+      title: literal(user),
+      about: `This user's invocations, newest first. Dates and times are in your time zone, ${zone}.`,
+      trail: [link("lookup", "Look up")],
+      tools: button("Delete user", () => deleteUser(user), { class: "quiet-danger" }),
+    }),
+    lookalikeNote(user),
+    h(
+      "div",
+      { class: "pair filters", role: "group", "aria-label": "Filters", oninput },
+      field("From", from),
+      field("To", to),
+      field("Writes only", writes),
+    ),
+    list,
+  ];
+}
