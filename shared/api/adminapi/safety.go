@@ -13,7 +13,10 @@ import (
 	"github.com/tapgate-dev/tapgate/shared/registry"
 )
 
-const maxSchemaRunes = 200
+const (
+	maxSchemaRunes = 200
+	runsWithUndo   = "Runs at once, and offers Undo for ten minutes."
+)
 
 // safety says in plain words what invocation.Proposal.Asks will decide.
 type safety struct {
@@ -37,7 +40,10 @@ func explainSafety(stored *registry.App, app *manifest.App, action *manifest.Act
 	add(&always, stored.AlwaysAsks(action.ID), "It is set to always ask in the console.")
 	add(&always, action.Risk == manifest.Write && action.Undo == nil, "It is a write with no undo.")
 	if action.Risk == manifest.Write && action.Undo != nil {
-		always = append(always, whyUndoCannotWork(stored, app, action.Undo)...)
+		faults := whyUndoCannotWork(app, action.Undo, stored.HasSecret)
+		lacksOnlySecrets := always == nil && faults != nil && whyUndoCannotWork(app, action.Undo, func(string) bool { return true }) == nil
+		always = append(always, faults...)
+		add(&always, lacksOnlySecrets, "Once its secrets are set: "+runsWithUndo)
 	}
 	if always != nil {
 		return safety{"always", "Waits for the user's tap every time, because:", always}
@@ -55,14 +61,14 @@ func explainSafety(stored *registry.App, app *manifest.App, action *manifest.Act
 		"An earlier result did not give its inverse the arguments. Each user to whom that happened is asked, until the manifest changes.")
 	add(&sometimes, len(action.Undo.FromResult()) < len(action.Undo.Args),
 		"An argument that its undo needs is left out, is refused by the inverse's schema, or cannot go into the inverse's request.")
-	return safety{"sometimes", "Runs at once, and offers Undo for ten minutes. It asks first when:", append(sometimes,
+	return safety{"sometimes", runsWithUndo + " It asks first when:", append(sometimes,
 		fmt.Sprintf("Its inverse, “%s”, is not offered to the model in the same turn.", app.Action(action.Undo.Action).Name),
 		"The user's build cannot draw the line with Undo.",
 	)}
 }
 
 // whyUndoCannotWork gives the reasons that hold whatever the arguments are.
-func whyUndoCannotWork(stored *registry.App, app *manifest.App, undo *manifest.Undo) (reasons []string) {
+func whyUndoCannotWork(app *manifest.App, undo *manifest.Undo, hasSecret func(name string) bool) (reasons []string) {
 	inverse := app.Action(undo.Action)
 	because := func(format string, args ...any) {
 		reasons = append(reasons, fmt.Sprintf("Its inverse, “%s”, ", inverse.Name)+fmt.Sprintf(format, args...))
@@ -79,7 +85,7 @@ func whyUndoCannotWork(stored *registry.App, app *manifest.App, undo *manifest.U
 		}
 	}
 	request := call.Request{App: app, Action: inverse, User: "u_1", Args: jsonval.Value("{}"), Undo: true}
-	if err := call.Buildable(request, stored.HasSecret, given...); err != nil {
+	if err := call.Buildable(request, hasSecret, given...); err != nil {
 		because("cannot be sent: %v.", err)
 	}
 	return reasons

@@ -34,6 +34,7 @@ test("an undoable action is built on an unchanged REST API, run, undone, then ma
     URL: `${todos.url}/todos/{{id}}`,
   });
   await expect(admin.getByLabel("Taken from")).toHaveValue("/result/id");
+  await expect(preview).toContainText("secret API_TOKEN is not set");
   await expect(preview).toContainText("Runs at once, and offers Undo for ten minutes.");
   await expect(preview.locator("tapgate-line")).toContainText("Add Example title to your list");
   await expectAccessible(admin);
