@@ -87,6 +87,7 @@ func (s *scene) secrets() []secret {
 		{inResult, trusted},
 		{`"result"`, trusted},
 		{`"message"`, trusted},
+		{`"app_idempotency_key"`, trusted},
 		{inLink, ana},
 		{`"authorize_url"`, ana},
 		{`"claim"`, ana},

@@ -69,6 +69,9 @@ func invocationRules() []rule {
 		{route: one, on: "sent with a token", openTo: readers, about: "shop", make: func(s *scene) request {
 			return request{path: "/v1/invocations/" + s.connect()}
 		}},
+		{route: one, on: "in doubt", openTo: readers, about: "shop", make: func(s *scene) request {
+			return request{path: "/v1/invocations/" + s.invoke("shop", "flaky").Want("state", "unknown").Text("id")}
+		}},
 		{route: one, on: "settled by the admin", openTo: readers, about: "shop", make: func(s *scene) request {
 			settling := resolving(s)
 			return request{path: "/v1/invocations/" + s.Admin.Post(settling.path, settling.body).OK().Text("id")}

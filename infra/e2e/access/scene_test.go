@@ -39,7 +39,7 @@ actions:
   - {id: pay, risk: destructive}
   - {id: add, undo: {action: remove, args: {}}}
   - {id: remove}
-  - {id: flaky, risk: read}
+  - {id: flaky, undo: {action: remove, args: {}}}
   - {id: glance, risk: read, runs: client}
   - {id: orders, risk: read, account: acme}
   - {id: print, input: {type: object, properties: {file: {type: string, format: file}}}}
