@@ -4,7 +4,7 @@ import { listen } from "../support/listen.js";
 import { test as base, blocksOf } from "./shop.js";
 
 /** An MCP server whose one tool asks `question`, and keeps each call that brings an answer, as text. */
-function asking(question, answers) {
+function asking(question, answers, ending) {
   const results = {
     "server/discover": () => ({ supportedVersions: ["2026-07-28"], capabilities: { tools: {} } }),
     "tools/list": () => ({
@@ -18,7 +18,7 @@ function asking(question, answers) {
         };
       }
       answers.push({ ...params.inputResponses.q, raw });
-      return { content: [] };
+      return { content: [], ...ending };
     },
   };
   return async (request, response) => {
@@ -32,12 +32,12 @@ function asking(question, answers) {
 }
 
 export const test = base.extend({
-  /** `ask(question, how)` has a tool elicit, and opens its card on a device. `how` may also hold html and risk. */
+  /** `ask(question, how)` has a tool elicit, and opens its card on a device. `how` may also hold html, risk and result (the tool's). */
   ask: async ({ server, user, open }, use) => {
     let site;
     await use(async (question, how) => {
       const answers = [];
-      site = await listen(asking(question, answers));
+      site = await listen(asking(question, answers, how?.result));
       const app = `m${randomUUID().slice(0, 8)}`;
       await server.admin("PUT", `/v1/admin/apps/${app}`, {
         id: app,

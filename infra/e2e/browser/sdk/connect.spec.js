@@ -110,7 +110,7 @@ test("a redirect says when it is denied or refused, and keeps the page's fragmen
 }) => {
   const page = await open(blocksOf(await bank.propose("balance")), {
     settings: { connect: "redirect" },
-    address: (own) => `${own}?a=1#/chat/7?b=%20:c&d`,
+    address: (own) => `${own}?a=1#/chat/7?b=%20:c&d=100%`,
   });
   const home = page.url();
   for (const [choice, refusing, told] of [
@@ -124,6 +124,14 @@ test("a redirect says when it is denied or refused, and keeps the page's fragmen
     await expect(page.getByText(told)).toBeVisible();
     await expect(page).toHaveURL(home);
   }
+});
+
+test("a page with a very long address connects", async ({ bank, open }) => {
+  const page = await open(blocksOf(await bank.propose("balance")), {
+    address: (own) => `${own}?${"x".repeat(3000)}`,
+  });
+  await answer(await openPopup(page), "Allow");
+  await expectStatus(page, "Connected");
 });
 
 test("a page on an origin that is not listed says so before the user signs in", async ({ bank, open }) => {

@@ -181,6 +181,13 @@ test("a card that is approved in the inbox offers Undo there", async ({ shop, op
   expect(shop.callsOf("remove")).toHaveLength(1);
 });
 
+test("of an invocation's cards in the inbox, only the last keeps its bad news", async ({ ask }) => {
+  const { page } = await ask(formOf({}), { risk: "write", html: INBOX, result: { isError: true } });
+  await tap(button(page, "Ask"));
+  await tap(button(page, "Send"));
+  await expect(page.getByRole("article")).toHaveText([/Tell us more.*It didn’t work/]);
+});
+
 test("a panel's inbox offers no Undo, which only the user can tap", async ({ shop, server, user, open }) => {
   await shop.propose("book");
   const { token } = await server.request(server.userToken(user), "POST", "/v1/panel-tokens", {

@@ -184,7 +184,7 @@ export class CardElement extends TapgateElement {
     const { t } = this;
     const part = this.#part;
     const title = part ? part.title || props.title : fallback_text;
-    const body = part && part.body !== false && (part.body || props.body);
+    const body = part && !part.status && (part.body || props.body);
     const prose = h("div", { className: "prose", dir: "auto" });
     const nodes = !part?.body && props.body_nodes;
     const edited = part?.edited?.();

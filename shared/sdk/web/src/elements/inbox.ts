@@ -19,6 +19,8 @@ interface Entry {
   box?: HTMLInputElement;
   /** Once it has had bad news it stays until it is dismissed, whatever comes of it later. */
   pinned?: boolean;
+  /** A later card of its invocation has come, and that one tells the outcome. */
+  superseded?: boolean;
   dismiss?: HTMLElement;
   line?: HTMLElement;
   /** Cancels its leaving. */
@@ -117,6 +119,8 @@ export class InboxElement extends TapgateElement {
         h("input", { type: "checkbox", ariaLabel, onchange: () => this.#drawBar() }),
       );
     }
+    for (const earlier of this.#entries.values())
+      earlier.superseded ||= earlier.card.props.invocation_id === card.props.invocation_id;
     this.#entries.set(card.id, entry);
     this.#list.append(entry.item);
     this.#update(entry, card, client);
@@ -142,6 +146,10 @@ export class InboxElement extends TapgateElement {
     entry.box?.remove();
     entry.box = undefined;
 
+    if (entry.superseded) {
+      this.#linger(entry);
+      return;
+    }
     entry.pinned ||= isBadNews(card);
     const until = undo?.state === "available" && undo.until;
     if (undo?.until && !entry.line) {

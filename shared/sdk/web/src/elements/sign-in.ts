@@ -17,9 +17,9 @@ const HAND_OVER_MS = 1500;
 /** What the provider sent back. */
 interface Returned {
   state: string;
-  code?: string | null;
-  /** The return address's own: how the flow began, what for, and the page's fragment, between colons. */
-  fragment?: string | null;
+  code?: string;
+  /** The return address's own: POPUP if it is one, then the flow's `subject` and the page's `hash`, as a query. */
+  fragment?: string;
 }
 
 /** A flow that this page has heard of. `subject` is the id of the card or invocation that it is for. */
@@ -52,9 +52,11 @@ export async function signIn(
   beginning = true;
   let url: string | undefined;
   try {
+    const { origin, pathname, search, hash } = location;
+    const address = (search = "", hash = ""): string =>
+      `${origin + pathname + search}#${popup ? POPUP : ""}&${new URLSearchParams({ subject, hash })}`;
     // Tapgate takes an address of up to 2,048 bytes.
-    const { search = "", hash = "" } = location.href.length < 1900 ? location : {};
-    const return_url = `${location.origin + location.pathname + search}#${popup ? POPUP : ""}:${subject}:${hash.slice(1)}`;
+    const return_url = address(search, hash).length > 2048 ? address() : address(search, hash);
     url = webURL((await begin({ return_url })).authorize_url);
   } catch (error) {
     end(
@@ -98,7 +100,7 @@ function announce(news: Flow): void {
 }
 
 function subjectOf({ fragment }: Returned): string | undefined {
-  return fragment ? fragment.split(":")[1] : flow.subject;
+  return new URLSearchParams(fragment).get("subject") ?? flow.subject;
 }
 
 function take(returned: Returned, client?: Tapgate): void {
@@ -109,7 +111,7 @@ function take(returned: Returned, client?: Tapgate): void {
 export function listenForSignIns(): void {
   addEventListener("message", ({ data, origin, source }) => {
     if (data?.type !== CHANNEL) return;
-    const client = [flow.client, ...clients()].find(
+    const client = [...clients()].find(
       (each) => each && new URL(each.url, location.href).origin === origin,
     );
     if (!client) return;
@@ -145,11 +147,13 @@ export function listenForSignIns(): void {
 /** Takes the provider's answer out of the page's address, and puts the page's own fragment back. */
 function readFragment(): Returned | undefined {
   const found = new URLSearchParams(location.hash.slice(1));
-  const [state, code, fragment] = ["state", "code", "fragment"].map((name) => found.get(`tapgate_${name}`));
+  const [state, code, fragment] = ["state", "code", "fragment"].map(
+    (name) => found.get(`tapgate_${name}`) ?? "",
+  );
   if (!state) return undefined;
   history.replaceState(history.state, "", location.pathname + location.search);
-  const own = fragment?.replace(/^\w*:[^:]*:/, "");
+  const own = new URLSearchParams(fragment).get("hash");
   // Unlike replaceState, this tells the page's router.
-  if (own) location.replace(`${location.href}#${own}`);
+  if (own?.startsWith("#")) location.replace(location.href + own);
   return { state, code, fragment };
 }

@@ -23,10 +23,9 @@ export function partFor(card: Card, frame: Frame): Part | undefined {
       return gallery(frame);
     case "notice_card": {
       const { trace, caveat } = card.props;
-      if (!trace) return { content: [], status: caveat };
       // "Done" would be untrue once the line beside it is undone.
       const told = trace === "no_undo" ? "trace_no_undo" : trace === "done" ? "confirmed" : trace;
-      return { content: [], body: false, status: caveat ?? told };
+      return { content: [], status: caveat ?? told };
     }
     default:
       return undefined;

@@ -27,12 +27,12 @@ export interface Part {
   content: Child[];
   /** In place of the server's, on the cards that Tapgate itself words in English. */
   title?: string;
-  body?: string | false;
+  body?: string;
   /** The buttons that lead to accepting. A card without them cannot be answered here. */
   accept?: HTMLElement[];
   /** What accepting did, where that holds whether or not the action goes on. */
   granted?: Word;
-  /** The status of a card that never waits. */
+  /** For Tapgate's own notice: its status, which stands in for the server's body. */
   status?: Word;
   /** Whether the card can be put aside without a yes or a no. */
   dismissable?: boolean;
