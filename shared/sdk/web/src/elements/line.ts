@@ -127,7 +127,7 @@ export class LineElement extends TapgateElement {
       h(struck, {}, app_name && h("strong", {}, foreign(app_name), ": "), revealed(summary)),
       ...notes.flatMap((note) => (note ? [" · ", note] : [])),
       // They were written before the outcome, and tell of a plain success.
-      text !== summary && !caveat && h(struck, "said", " ", revealed(text)),
+      text !== summary && !caveat && h(struck, "hint", " ", revealed(text)),
     ];
   }
 
