@@ -111,9 +111,7 @@ function take(returned: Returned, client?: Tapgate): void {
 export function listenForSignIns(): void {
   addEventListener("message", ({ data, origin, source }) => {
     if (data?.type !== CHANNEL) return;
-    const client = [...clients()].find(
-      (each) => each && new URL(each.url, location.href).origin === origin,
-    );
+    const client = [...clients()].find((each) => each && new URL(each.url, location.href).origin === origin);
     if (!client) return;
     // Closing the popup tells it that it was heard.
     (source as Window | null)?.close();
