@@ -127,9 +127,14 @@ test("a state that a 2026 server no longer takes is a clear failure", async ({ s
 
 test("a crash leaves a parked form open, and a held one closed", async ({ startServer, user, mcpApp }) => {
   const server = await startServer();
-  const waiting = async (start) => {
+  const waiting = async (start, risk = "write") => {
     const app = await mcpApp(start, server);
-    const { id } = await server.invoke({ user, app: app.id, action: "import_contacts" });
+    const { manifest } = await server.admin("GET", `/v1/admin/apps/${app.id}`);
+    // With an undo, a write needs no approval before its question.
+    const undo = risk === "write" ? { action: "remove", args: {} } : undefined;
+    const actions = [{ id: "import_contacts", risk, undo }, { id: "remove" }];
+    await server.admin("PUT", `/v1/admin/apps/${app.id}`, { ...manifest, actions });
+    const { id } = await server.invoke({ user, app: app.id, action: "import_contacts", offered: ["remove"] });
     const card = openCard(await reaches(server, id, "waiting"));
     const answer = { action: "accept", content: SALES };
     return {
@@ -137,10 +142,11 @@ test("a crash leaves a parked form open, and a held one closed", async ({ startS
       answer: () => server.request(server.userToken(user), "POST", `/v1/cards/${card.id}/respond`, answer),
     };
   };
-  const [parked, held, heldAndAnswered] = [
+  const [parked, held, heldAndAnswered, heldRead] = [
     await waiting(typescriptV2),
     await waiting(typescriptV1),
     await waiting(typescriptV1),
+    await waiting(typescriptV1, "read"),
   ];
   await server.kill();
   await server.resume();
@@ -155,4 +161,5 @@ test("a crash leaves a parked form open, and a held one closed", async ({ startS
     expect(ended.message).toContain("may or may not have happened");
     expect(openCard(ended)).toBeUndefined();
   }
+  expect(openCard(await reaches(server, heldRead.id, "failed"))).toBeUndefined();
 });
