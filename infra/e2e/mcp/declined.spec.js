@@ -62,6 +62,6 @@ test("a third-party form is declined in a write that ran at once", async ({
   });
   const page = await open(showing(id));
   await declineForm(server, page, id);
-  await expectNoSuccess(page, () => expect(page.getByText(/Save profile/).last()).toBeVisible());
+  await expectNoSuccess(page, () => expect(page.getByText(/Save profile.*was declined/)).toBeVisible());
   await page.screenshot({ path: info.outputPath("declined.png") });
 });

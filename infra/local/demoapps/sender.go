@@ -20,7 +20,7 @@ const senderPage = `<!doctype html>
 <main style="font: 1.1rem/1.5 system-ui, sans-serif; max-width: 30rem; margin: 15vh auto; padding: 0 1rem">
 <h1>Verify your sender</h1>
 <p>This page belongs to the Contacts app. A real one would ask here for what the agent must never see, such as a password.
-<p>The demo needs nothing, so you can close it.
+<p>The demo needs nothing, so close it, and say on the card that you have finished.
 </main>
 </html>
 `
@@ -34,14 +34,14 @@ func addVerifySender(a *Apps, server *mcp.Server) {
 	})
 	tool := &mcp.Tool{Name: "verify_sender", Description: "Send the user to verify their sender address.", Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true}}
 	mcp.AddTool(server, tool, func(ctx context.Context, _ *mcp.CallToolRequest, _ struct{}) (*mcp.CallToolResult, any, error) {
-		opened, err := mcpapp.Visit(ctx, "Verify your sender address with Contacts", a.config.URL+path)
+		finished, err := mcpapp.Visit(ctx, "Verify your sender address with Contacts", a.config.URL+path)
 		if err != nil {
 			return nil, nil, err
 		}
-		if !opened {
-			return nil, nil, errors.New("the user did not open the page")
+		if !finished {
+			return nil, nil, errors.New("the user did not finish on the page")
 		}
-		notice := app.Notice("Verification started", "Finish it on the page that opened. Nothing you type there reaches the agent.")
-		return &mcp.CallToolResult{Meta: notice}, map[string]bool{"opened": true}, nil
+		notice := app.Notice("Back from Contacts", "A real app would now check that you finished. Nothing that you typed there reached the agent.")
+		return &mcp.CallToolResult{Meta: notice}, map[string]bool{"finished": true}, nil
 	})
 }

@@ -57,8 +57,8 @@ func Elicit[Content any](ctx context.Context, message, schema string) (Answer[Co
 	return answer, nil
 }
 
-// Visit asks the user to open a page, and reports whether they agreed to. That
-// does not mean that they finished there. Its errors are as Elicit's.
+// Visit asks the user to open a page, and reports whether they accepted, which in
+// Tapgate's web SDK says that they have finished there. Check that yourself. Its errors are as Elicit's.
 func Visit(ctx context.Context, message, url string) (bool, error) {
 	result, err := ask(ctx, &mcp.ElicitParams{Mode: "url", Message: message, URL: url})
 	return err == nil && result.Action == "accept", err

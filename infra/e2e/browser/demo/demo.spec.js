@@ -4,12 +4,15 @@ import { expect, expectAccessible, tap, test } from "./demo.js";
 test("oat milk goes into the cart, comes out on Undo, and a reload shows it so", async ({ demo, page }) => {
   await expect(page.getByText("Scripted, not a model")).toBeVisible();
   await demo.say("Add oat milk");
-  await expectStatus(demo.chat, "Added INNER GOODNESS Oat Milk 1L to your cart");
+  await expectStatus(
+    demo.chat,
+    "Grocer: Add 1 × oat milk to your cart Added INNER GOODNESS Oat Milk 1L to your cart",
+  );
   await expect(demo.cart).toContainText("Total $2.10");
   await tap(button(demo.chat, "Undo"));
   await expect(demo.cart).toContainText("Your cart is empty.");
   await page.reload();
-  await expectStatus(demo.chat, /Oat Milk 1L to your cart · Undone/);
+  await expectStatus(demo.chat, /oat milk to your cart · Undone/i);
 });
 
 test("Undo all empties a turn, and skipping ten minutes takes Undo away", async ({ demo, page }) => {
@@ -67,12 +70,18 @@ test("a form is filled in the app's panel, which then shows the notice", async (
     await expect(cardOf(place, "Contacts imported")).toContainText("sales");
 });
 
-test("a link card opens the app's own page", async ({ demo, context }) => {
+test("a link card opens the app's own page, and waits until the user has finished", async ({
+  demo,
+  context,
+  page,
+}) => {
   await demo.say("Verify my address");
   const opening = context.waitForEvent("page");
   await tap(demo.chat.getByRole("link", { name: "Open link" }));
   await expect(await opening).toHaveURL(/_demo\/apps\//);
-  await expect(demo.chat.getByRole("article").first().getByRole("status")).not.toBeEmpty();
+  await page.bringToFront();
+  await tap(demo.chat.getByRole("button", { name: /finished/i }));
+  await expect(cardOf(demo.chat, "Back from Contacts")).toBeVisible();
 });
 
 test("stickers are saved, and printed after connect, consent and approval", async ({ demo, page }) => {

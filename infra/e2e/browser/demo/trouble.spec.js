@@ -55,7 +55,7 @@ test("a breakfast that waits on cards is not called bought", async ({ demo }) =>
 test("a double click on a suggestion sends it once", async ({ demo, page }) => {
   await page.getByRole("button", { name: "Add oat milk" }).dblclick();
   await expect(demo.cart).toContainText("Total $2.10");
-  await expect(demo.chat.locator(".said")).toHaveText(["Add oat milk"]);
+  await expect(demo.chat.locator(".turn > .said")).toHaveText(["Add oat milk"]);
 });
 
 test("two tabs show each other's lines, and both survive a reload", async ({ demo, page, context }) => {
