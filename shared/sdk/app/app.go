@@ -105,8 +105,13 @@ func (a *App) run(r *http.Request) (any, error) {
 		Call
 		Args json.RawMessage `json:"args"`
 	}
-	if err := Decode(body, &request); err != nil {
-		return nil, Refuse("the call cannot be read: %v", err)
+	if err := json.Unmarshal(body, &request); err != nil {
+		return nil, Refuse("the body is not a call: %v", err)
+	}
+	if request.Preview != nil { // a handler may read it with encoding/json, which ignores case
+		if err := Decode(request.Preview, new(json.RawMessage)); err != nil {
+			return nil, Refuse("the preview cannot be read: %v", err)
+		}
 	}
 	action, ok := a.actions[request.Action]
 	if !ok {

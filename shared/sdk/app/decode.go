@@ -15,7 +15,8 @@ import (
 // Decode is json.Unmarshal for what a user has approved. It refuses the JSON that
 // json.Unmarshal would read as something other than what the user was shown:
 //
-//   - two keys of one object that differ only in case, such as amount and Amount;
+//   - two keys of one object that differ only in case, such as amount and Amount,
+//     unless a struct has a field for each;
 //   - a key that differs in case from its field's json tag;
 //   - a whole number that a float64, or an any, would round.
 //
@@ -60,16 +61,17 @@ func checkObject(decoder *json.Decoder, into reflect.Type, pointer string) error
 		if !isName { // the object has ended
 			return err
 		}
-		at, holds := pointer+"/"+name, elementOf(into)
-		if twin, ok := seen[fold(name)]; ok {
+		at, place, holds := pointer+"/"+name, fold(name), elementOf(into)
+		taker, isField := fieldFor(fields, name)
+		if isField {
+			place, holds = taker.name, taker.holds
+		}
+		if twin, ok := seen[place]; ok {
 			return fmt.Errorf("the keys %s and %s could be taken for each other", twin, at)
 		}
-		seen[fold(name)] = at
-		if taker, ok := fieldFor(fields, name); ok {
-			if taker.tagged && taker.name != name {
-				return fmt.Errorf("the key %s must be spelled %q", at, taker.name)
-			}
-			holds = taker.holds
+		seen[place] = at
+		if taker.tagged && taker.name != name {
+			return fmt.Errorf("the key %s must be spelled %q", at, taker.name)
 		}
 		if err := checkValue(decoder, holds, at); err != nil {
 			return err

@@ -82,3 +82,17 @@ func TestAHandlerNeverGetsAnotherAmountThanTheUserSaw(t *testing.T) {
 		}
 	}
 }
+
+func TestKeysThatDifferInCaseEachFillTheirOwnField(t *testing.T) {
+	type query struct {
+		Minutes int `json:"m"`
+		Months  int `json:"M"`
+	}
+	shop := app.New(app.Secret(calltest.SigningSecret))
+	app.Handle(shop, "find", func(_ context.Context, _ *app.Call, args query) (any, error) { return fmt.Sprint(args), nil })
+	server := httptest.NewServer(shop)
+	defer server.Close()
+	if got := call.NewHTTP(true).Call(t.Context(), calltest.Request(server.URL, "find", `{"m":1,"M":2}`)); string(got.Result) != `"{1 2}"` {
+		t.Errorf("got %+v", got)
+	}
+}
