@@ -67,7 +67,7 @@ for (const isolated of [false, true]) {
       expect(bank.calls).toHaveLength(1);
     });
 
-    test("a page in another site's frame connects, even if it asks for a redirect", async ({
+    test("a page in another site's frame connects by popup, even if it asks for a redirect or one is blocked", async ({
       bank,
       open,
     }) => {
@@ -85,6 +85,15 @@ for (const isolated of [false, true]) {
         },
       });
       const frame = page.frameLocator("iframe");
+      await frame.locator("main").evaluate(() => {
+        const { open } = window;
+        window.open = () => {
+          window.open = open;
+          return null;
+        };
+      });
+      await tap(button(frame, "Connect Acme"));
+      await expect(frame.getByRole("alert")).toHaveText("Allow pop-ups.");
       await answer(await openPopup(page, frame), "Allow");
       await expectStatus(frame, "Connected");
       site.close();
@@ -124,6 +133,14 @@ test("a redirect says when it is denied or refused, and keeps the page's fragmen
     await expect(page.getByText(told)).toBeVisible();
     await expect(page).toHaveURL(home);
   }
+});
+
+test("a page that itself sends Cross-Origin-Opener-Policy connects", async ({ bank, open }) => {
+  const page = await open(blocksOf(await bank.propose("balance")), { address: (own) => `${own}?isolated` });
+  const popup = await openPopup(page);
+  expect(await popup.evaluate(() => window.opener)).toBeNull();
+  await answer(popup, "Allow");
+  await expectStatus(page, "Connected");
 });
 
 test("a page with a very long address connects", async ({ bank, open }) => {

@@ -20,7 +20,10 @@ Object.assign(window, { sdk, client, defineElements });
 defineElements({ client, ...settings });
 `;
 
-/** A host's site: pages on an origin of their own, that load the built SDK under a strict policy. */
+/**
+ * A host's site: pages on an origin of their own, that load the built SDK under a strict policy.
+ * With `?isolated`, a page is cut off from its popups.
+ */
 export async function startHost() {
   const files = new Map([["/start.js", START]]);
   for (const name of ["index.js", "elements.js"]) {
@@ -28,6 +31,7 @@ export async function startHost() {
   }
   const site = await listen((request, response) => {
     const type = request.url.endsWith(".js") ? "text/javascript" : "text/html";
+    if (request.url.endsWith("?isolated")) response.setHeader("Cross-Origin-Opener-Policy", "same-origin");
     response.writeHead(200, { "Content-Type": `${type}; charset=utf-8`, "Content-Security-Policy": POLICY });
     response.end(files.get(request.url.split("?")[0]));
   });
