@@ -8,8 +8,8 @@ import (
 	"github.com/tapgate-dev/tapgate/shared/manifest/internal/phrase"
 )
 
-// The limits on a manifest's shape. Aliases count for what they stand for, with
-// room for a block that is written once under an x- key and used elsewhere.
+// The limits on a manifest's shape. An alias counts as the value that it names. The
+// size is doubled so that a block can be defined under an x- key and then used.
 const (
 	maxDepth         = 64
 	maxKeyBytes      = 256
@@ -44,7 +44,7 @@ type node struct {
 	sizeBytes, depth int // of what it holds
 }
 
-// A member is an object's, or a list's element named by its index.
+// A member is a key of an object with its value, or an element of a list, named by its index.
 type member struct {
 	name  string
 	line  int

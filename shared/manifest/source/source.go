@@ -37,7 +37,7 @@ type Fault struct {
 	Unset bool
 }
 
-// Document is a manifest with all that is wrong with it.
+// Document is a loaded manifest and its faults.
 type Document struct {
 	// App is nil if there is any fault other than an Unset one.
 	App *manifest.App
@@ -116,8 +116,8 @@ func read(data []byte) (*node, *Fault) {
 	return readYAML(text)
 }
 
-// looksLikeJSON keeps broken JSON from the YAML parser, which would read a
-// missing comma or a // comment as something else.
+// looksLikeJSON also matches broken JSON, so that it gets a JSON error. The YAML
+// parser would read a missing comma or a // comment as something else.
 func looksLikeJSON(data []byte) bool {
 	if inside, ok := bytes.CutPrefix(data, []byte("{")); ok {
 		return bytes.IndexAny(bytes.TrimSpace(inside), `"/}`) == 0
@@ -134,7 +134,7 @@ type place []string
 
 func (p place) in(names ...string) place { return append(slices.Clip(p), names...) }
 
-// maxFaults is more than anyone mends in one go.
+// maxFaults bounds the report. It is more than anyone fixes in one go.
 const maxFaults = 200
 
 // A loader decodes and checks one manifest, and goes on past its faults.

@@ -123,6 +123,15 @@ func TestMergeKeysYieldToKeysThatAreWrittenOut(t *testing.T) {
 	}
 }
 
+func TestOnlyANewlineEndsALine(t *testing.T) {
+	for _, separator := range []string{"\u0085", "\u2028", "\u2029"} {
+		a := parse(t, head+"- id: a\n  # note"+separator+"  risk: read\n  description: one"+separator+"two\n").Actions[0]
+		if a.Risk != manifest.Write || a.Description != "one"+separator+"two" {
+			t.Errorf("%+q: got %+v", separator, a)
+		}
+	}
+}
+
 func TestAFileThatCannotBeReadNamesTheCauseAndTheLine(t *testing.T) {
 	for _, c := range [][2]string{
 		{"", "line 1: is empty"},
@@ -139,6 +148,10 @@ func TestAFileThatCannotBeReadNamesTheCauseAndTheLine(t *testing.T) {
 		{head + "- id: a\n  name: Note: this\n", `put quotes around a value that holds ": "`},
 		{head + "- id: a\n  confirm: {title: Hello, world}\n", `line 5: unknown key "world": if it is part of the text before it`},
 		{head + "- id: a\n  name: two\twords\n", "line 5: has a tab inside text"},
+		{head + "- id: a\n  confirmTemplate:\n    {{product}} added\n", "line 6: YAML reads {{ as the start of an object"},
+		{head + "- id: a\n  name: ? what\n", "line 5: YAML reads ? as the start of a key"},
+		{head + "- id: a\n  name: \"open\n  risk: read\n", "line 5: is not valid YAML"},
+		{head + "- id: a\n  name: a\x1bb\n", "line 5: is not valid YAML: control characters"},
 		{head + "- id: a\n  name: *bold*\n", "line 5: no anchor"},
 		{head + "- id: a\n  idempotent: yes\n", `line 5: must be true or false: YAML reads "yes" as text`},
 		{head + "- id: a\n  risk: read\n  risk: write\n", `line 6: the key "risk" is repeated: it is also on line 5`},

@@ -2,140 +2,134 @@ package source
 
 import (
 	"errors"
+	"io"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
-	"github.com/goccy/go-yaml"
-	"github.com/goccy/go-yaml/ast"
-	"github.com/goccy/go-yaml/parser"
-	"github.com/goccy/go-yaml/token"
+	"go.yaml.in/yaml/v4"
+	"go.yaml.in/yaml/v4/plugin/loaderlimits"
 
 	"github.com/tapgate-dev/tapgate/shared/manifest/internal/phrase"
 )
 
-// readYAML works on the syntax tree, because decoding would lose the lines, the
-// order of keys and the digits of numbers.
-func readYAML(text string) (*node, *Fault) {
-	tokens, fault := tokenize(text)
-	if fault != nil {
-		return nil, fault
+const (
+	// maxKeys bounds one object's keys, and so the work of merging it.
+	maxKeys = 2000
+	// maxMarks bounds memory: the library builds every node before any can be checked.
+	maxMarks = 60_000
+)
+
+// The library ends a line at three characters that are plain text in YAML 1.2, so
+// what an editor shows as a comment could hold a key. While it parses, they are
+// swapped for code points that Unicode reserves for a program's own use.
+var (
+	hideSeparators    = strings.NewReplacer("\u0085", "\ufdd0", "\u2028", "\ufdd1", "\u2029", "\ufdd2")
+	restoreSeparators = strings.NewReplacer("\ufdd0", "\u0085", "\ufdd1", "\u2028", "\ufdd2", "\u2029")
+)
+
+// readYAML works on the library's nodes, because decoding into Go values would
+// lose the lines, the order of keys and the digits of numbers.
+func readYAML(text string) (root *node, fault *Fault) {
+	number, marks := 0, 0
+	for line := range strings.Lines(text) {
+		if number, marks = number+1, marks+marksIn(line); marks > maxMarks {
+			return nil, faultAt(number, "has more than %d brackets, commas and other marks of YAML: write so dense a manifest in JSON", maxMarks)
+		}
 	}
-	file, err := parser.Parse(tokens, 0, parser.AllowDuplicateMapKey()) // mapping finds those
-	if err != nil {
-		return nil, explainYAML(err, text)
+	input := hideSeparators.Replace(text)
+	if prologue, _, _ := strings.Cut(input, "\n---"); strings.Contains("\n"+prologue, "\n%YAML 1.2") {
+		input = strings.Replace(input, "%YAML 1.2", "%YAML 1.1", 1) // the only version that the library lets a file declare
 	}
-	var root *node
-	for _, document := range file.Docs {
-		if document.Body == nil || document.Body.Type() == ast.DirectiveType {
+	documents, err := yaml.NewLoader(strings.NewReader(input), yaml.WithPlugin(loaderlimits.New(loaderlimits.DepthValue(maxDepth))))
+	for err == nil {
+		var document yaml.Node
+		if err = documents.Load(&document); err != nil || isBlank(document.Content[0]) {
 			continue
 		}
 		if root != nil {
-			return nil, faultAt(lineOf(document.Body), "a second document starts here: a file holds one manifest")
+			return nil, faultAt(document.Content[0].Line, "a second document starts here: a file holds one manifest")
 		}
-		if root, fault = (anchors{}).convert(document.Body); fault != nil {
+		if root, fault = (anchors{}).convert(document.Content[0]); fault != nil {
 			return nil, fault
 		}
 	}
-	if root == nil {
-		return nil, faultAt(1, "is empty")
-	}
-	return root, nil
-}
-
-const noBreakSpace = "holds a no-break space, as text pasted from a web page often does: YAML needs a plain one"
-
-func explainYAML(err error, text string) *Fault {
-	syntax, ok := errors.AsType[*yaml.SyntaxError](err)
-	if !ok || syntax.Token == nil {
-		return faultAt(1, "is not valid YAML")
-	}
-	// The error's own text quotes the file, which may hold a secret.
-	fault := faultAt(syntax.Token.Position.Line, "is not valid YAML: %s", syntax.Message)
-	line := lineOfText(text, fault.Line)
-	indent := line[:len(line)-len(strings.TrimLeft(line, " \t"))]
 	switch {
-	case strings.Contains(indent, "\t"):
-		fault.Detail = "is indented with a tab: YAML allows only spaces"
-	case strings.HasPrefix(line, "```"):
-		fault.Detail = "is a Markdown code fence: remove it, and the one at the end"
-	case strings.Contains(line, ":\u00a0") || strings.HasPrefix(line[len(indent):], "\u00a0") || strings.Contains(line, "-\u00a0"):
-		fault.Detail = noBreakSpace
-	case strings.Contains(syntax.Message, "mapping value is not allowed"):
-		fault.Detail += ` (put quotes around a value that holds ": ")`
-	case strings.Contains(syntax.Message, "not allowed in this context") || strings.Contains(syntax.Message, "non-map value"):
-		fault.Detail += " (check the indentation, and the quotes)"
-	}
-	return fault
-}
-
-func lineOfText(text string, number int) string {
-	for line := range strings.Lines(text) {
-		if number--; number == 0 {
-			return line
-		}
-	}
-	return ""
-}
-
-func lineOf(n ast.Node) int { return n.GetToken().Position.Line }
-
-// anchors are the values named so far. One is nil until it ends.
-type anchors map[string]*node
-
-func (a anchors) convert(from ast.Node) (*node, *Fault) {
-	line := lineOf(from)
-	switch from := from.(type) {
-	case *ast.MappingNode:
-		return a.mapping(from.Values, line)
-	case *ast.MappingValueNode:
-		return a.mapping([]*ast.MappingValueNode{from}, line)
-	case *ast.SequenceNode:
-		n := &node{kind: list, line: line}
-		for _, element := range from.Values {
-			value, fault := a.convert(element)
-			if fault == nil {
-				fault = n.add(member{line: lineOf(element), value: value})
-			}
-			if fault != nil {
-				return nil, fault
-			}
-		}
-		return n, nil
-	case *ast.AnchorNode:
-		name := from.Name.GetToken().Value
-		a[name] = nil
-		value, fault := a.convert(from.Value)
-		a[name] = value
-		return value, fault
-	case *ast.AliasNode:
-		name := from.Value.GetToken().Value
-		value, named := a[name]
-		if !named {
-			return nil, faultAt(line, "no anchor %s comes before this alias (put quotes around text that starts with *)", phrase.Quote("&"+name))
-		}
-		if value == nil {
-			return nil, faultAt(line, "the alias %s is inside its own anchor", phrase.Quote("*"+name))
-		}
-		return value, nil
-	case *ast.TagNode:
-		value, fault := a.convert(from.Value)
-		if fault == nil && from.Start.Value == "!!str" && value.kind < list {
-			return &node{kind: text, text: value.text, line: line}, nil
-		}
-		return nil, faultAt(line, "the tag %s is not supported (put quotes around text that starts with !)", phrase.Quote(from.Start.Value))
-	case *ast.LiteralNode:
-		return &node{kind: text, text: from.Value.Value, line: line}, nil
-	case ast.ScalarNode:
-		return scalar(from.GetToken()), nil
+	case !errors.Is(err, io.EOF):
+		return nil, explainYAML(err, text)
+	case root == nil:
+		return nil, faultAt(1, "is empty")
 	default:
-		return nil, faultAt(line, "this kind of YAML (%s) is not supported", from.Type())
+		return root, nil
 	}
 }
 
-// mapping gives a key that is written out precedence over a merged one, and an
-// earlier merged one over a later.
-func (a anchors) mapping(pairs []*ast.MappingValueNode, line int) (*node, *Fault) {
+// marksIn counts the characters that may begin or end a value.
+func marksIn(line string) int {
+	marks := (strings.Count(line, `"`) + strings.Count(line, "'")) / 2
+	for word := range strings.FieldsSeq(line) {
+		if strings.IndexAny(word, "-!&*#?|>") == 0 {
+			marks++
+		}
+	}
+	for _, sign := range []string{",", ":", "[", "]", "{", "}"} {
+		marks += strings.Count(line, sign)
+	}
+	return marks
+}
+
+// isBare reports whether n is a scalar with no quotes, tag, | or >.
+func isBare(n *yaml.Node) bool { return n.Kind == yaml.ScalarNode && n.Style == 0 }
+
+func isBlank(n *yaml.Node) bool { return isBare(n) && n.Value == "" }
+
+// anchors holds each anchored value that has been converted, for its aliases to share.
+type anchors map[*yaml.Node]*node
+
+func (a anchors) convert(from *yaml.Node) (n *node, fault *Fault) {
+	tagged := from.Style&yaml.TaggedStyle != 0 || from.Tag == "!"
+	switch {
+	case tagged && (from.Tag != "!!str" || from.Kind != yaml.ScalarNode):
+		fault = faultAt(from.Line, "the tag %s is not supported (put quotes around text that starts with !)", phrase.Quote(from.Tag))
+	case from.Kind == yaml.AliasNode:
+		if n = a[from.Alias]; n == nil {
+			fault = faultAt(from.Line, "the alias %s is inside its own anchor", phrase.Quote("*"+from.Value))
+		}
+	case from.Kind == yaml.MappingNode:
+		n, fault = a.mapping(from)
+	case from.Kind == yaml.SequenceNode:
+		n, fault = a.sequence(from)
+	case isBare(from) && strings.Contains(from.Value, "\t"):
+		fault = faultAt(from.Line, "has a tab inside text with no quotes: use a space, or put quotes around the whole value")
+	case cutsText(from, false):
+		fault = faultAt(from.Line, readAsComment)
+	default:
+		n = scalar(from)
+	}
+	if from.Anchor != "" {
+		a[from] = n
+	}
+	return n, fault
+}
+
+func (a anchors) sequence(from *yaml.Node) (*node, *Fault) {
+	n := &node{kind: list, line: from.Line, members: make([]member, 0, len(from.Content))}
+	for _, element := range from.Content {
+		value, fault := a.convert(element)
+		if fault == nil {
+			fault = n.add(member{line: element.Line, value: value})
+		}
+		if fault != nil {
+			return nil, fault
+		}
+	}
+	return n, nil
+}
+
+// mapping applies << merges. A key that is written out wins over a merged one,
+// and an earlier merged one wins over a later.
+func (a anchors) mapping(from *yaml.Node) (*node, *Fault) {
 	var members []member
 	places, written := map[string]int{}, map[string]int{}
 	put := func(m member, replace bool) {
@@ -146,24 +140,29 @@ func (a anchors) mapping(pairs []*ast.MappingValueNode, line int) (*node, *Fault
 			members[i] = m
 		}
 	}
-	for _, pair := range pairs {
-		key, fault := a.convert(pair.Key)
+	for pair := range slices.Chunk(from.Content, 2) {
+		keyLine := pair[0].Line
+		if detail := needsQuotes(from, pair[0], pair[1]); detail != "" {
+			return nil, &Fault{Line: keyLine, Detail: detail}
+		}
+		key, fault := a.convert(pair[0])
 		if fault != nil {
 			return nil, fault
 		}
-		value, fault := a.convert(pair.Value)
+		value, fault := a.convert(pair[1])
 		if fault != nil {
 			return nil, fault
 		}
-		keyLine := lineOf(pair.Key)
 		if key.kind >= list {
 			return nil, faultAt(keyLine, "a key must be text, not %s", key.kind)
 		}
 		if first, repeated := written[key.text]; repeated {
 			return nil, faultAt(keyLine, "the key %s is repeated: it is also on line %d", phrase.Quote(key.text), first)
 		}
-		written[key.text] = keyLine
-		if pair.Key.IsMergeKey() {
+		if written[key.text] = keyLine; len(written) > maxKeys {
+			return nil, faultAt(keyLine, "an object has more than %d keys", maxKeys)
+		}
+		if key.bare && key.text == "<<" {
 			sources := []member{{value: value}}
 			if value.kind == list {
 				sources = value.members
@@ -180,7 +179,7 @@ func (a anchors) mapping(pairs []*ast.MappingValueNode, line int) (*node, *Fault
 		}
 		put(member{name: key.text, line: keyLine, value: value}, true)
 	}
-	n := &node{kind: object, line: line}
+	n := &node{kind: object, line: from.Line}
 	for _, m := range members {
 		if fault := n.add(m); fault != nil {
 			return nil, fault
@@ -194,15 +193,17 @@ var yamlNumber = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^([-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?|0o[0-7]+|0x[0-9a-fA-F]+|[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN))$`)
 })
 
-func scalar(from *token.Token) *node {
-	n := &node{kind: text, text: from.Value, line: from.Position.Line}
-	switch from.Type {
-	case token.SingleQuoteType, token.DoubleQuoteType:
-		return n
-	case token.ImplicitNullType:
-		return &node{kind: empty, line: n.line}
+func scalar(from *yaml.Node) *node {
+	if isBlank(from) {
+		return &node{kind: empty, line: from.Line}
 	}
-	n.bare = true
+	n := &node{kind: text, text: from.Value, bare: isBare(from), line: from.Line}
+	if strings.ContainsAny(n.text, "\ufdd0\ufdd1\ufdd2") {
+		n.text = restoreSeparators.Replace(n.text)
+	}
+	if !n.bare {
+		return n
+	}
 	switch n.text {
 	case "null", "Null", "NULL", "~":
 		n.kind = null
