@@ -179,3 +179,20 @@ func BenchmarkTenOpenCardsAmong(b *testing.B) {
 		})
 	}
 }
+
+// The items have 30 attributes, to be about as wide as an invocation's.
+func BenchmarkScan1000Items(b *testing.B) {
+	s := open(b, newPath(b))
+	fill(b, s, 1000, func(i int) (change store.Change) {
+		for n := range 10 {
+			change = append(change, store.Text(fmt.Sprint("a", n)).To("waiting"), store.Text(fmt.Sprint("b", n)).To(`{"a":"b"}`),
+				store.Number(fmt.Sprint("n", n)).To(int64(i)<<30))
+		}
+		return change
+	})
+	for b.Loop() {
+		if err := s.Scan(b.Context(), func(store.Item) error { return nil }); err != nil {
+			b.Fatal(err)
+		}
+	}
+}

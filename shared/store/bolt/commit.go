@@ -15,8 +15,8 @@ const maxGroup = 512
 // errUnchanged rolls back a transaction that has nothing to sync.
 var errUnchanged = errors.New("bolt: nothing to commit")
 
-// A step is one write's share of a transaction. It returns a refusal if it
-// changed nothing, and a failure if it spoiled the transaction.
+// A step is one write within a shared transaction. A refusal means that it changed
+// nothing, and affects only its caller. A failure rolls back every write in the group.
 type step func(table) (refusal, failure error)
 
 type write struct {
@@ -40,8 +40,9 @@ func (s *Store) write(ctx context.Context, step step) error {
 	}
 }
 
-// commitWrites commits together all the writes that arrived during the last
-// commit. A lone write waits for nobody, and a crowd shares one sync.
+// commitWrites puts all the writes that arrived during the last commit in one
+// transaction, so that they share a sync to disk. bbolt's Batch would instead make
+// every write wait for a timer, even one that is alone. The Apply benchmarks measure both loads.
 func (s *Store) commitWrites() {
 	for {
 		select {
@@ -85,7 +86,7 @@ func (s *Store) commit(group []*write) {
 		if err == nil || errors.Is(err, errUnchanged) {
 			w.done <- refusals[i]
 		} else {
-			// Refusals are void too: they may rest on a write that was lost.
+			// A refused write gets the error too, because a rolled-back write may have caused the refusal.
 			w.done <- fmt.Errorf("writing %s: %w", s.db.Path(), err)
 		}
 	}

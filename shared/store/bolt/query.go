@@ -24,12 +24,12 @@ func (s *Store) Query(ctx context.Context, query store.Query) (page store.Page, 
 func (t table) within(query store.Query) iter.Seq2[store.Item, error] {
 	return func(yield func(store.Item, error) bool) {
 		items := t.bucket(itemsBucket)
-		order := items
+		index := items
 		if query.Index != store.Table {
-			order = t.bucket(string(query.Index))
+			index = t.bucket(string(query.Index))
 		}
 		low, high := bounds(query)
-		for _, data := range between(order, low, high, query.Descending) {
+		for _, data := range between(index, low, high, query.Descending) {
 			if query.Index != store.Table {
 				data = items.Get(data)
 			}
@@ -40,12 +40,11 @@ func (t table) within(query store.Query) iter.Seq2[store.Item, error] {
 	}
 }
 
-// bounds returns the first place that the query may read, and the first beyond
-// that which it may not.
+// bounds returns the range of keys that the query reads. It includes low, and not high.
 func bounds(query store.Query) (low, high []byte) {
-	low, high = tuple(query.Partition, query.From), past(tuple(query.Partition))
+	low, high = tuple(query.Partition, query.From), keyAfter(tuple(query.Partition))
 	if query.To != "" {
-		high = past(tuple(query.Partition, query.To))
+		high = keyAfter(tuple(query.Partition, query.To))
 	}
 	if query.After == nil {
 		return low, high
@@ -57,7 +56,7 @@ func bounds(query store.Query) (low, high []byte) {
 	if query.Descending {
 		return low, after
 	}
-	return past(after), high
+	return keyAfter(after), high
 }
 
 // between yields the entries from low up to, but not including, high.

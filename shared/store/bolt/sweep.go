@@ -8,7 +8,7 @@ import (
 	"github.com/tapgate-dev/tapgate/shared/store"
 )
 
-// sweepBatch is how many items one transaction of a sweep takes on.
+// sweepBatch is how many items Scan and DeleteExpired handle in one transaction.
 const sweepBatch = 256
 
 // Scan implements store.Scanner. No transaction is open while visit runs, so
@@ -30,7 +30,7 @@ func (s *Store) Scan(ctx context.Context, visit func(store.Item) error) error {
 		if err != nil || len(batch) == 0 {
 			return err
 		}
-		from = past(itemKey(batch[len(batch)-1].Key()))
+		from = keyAfter(itemKey(batch[len(batch)-1].Key()))
 		for _, item := range batch {
 			if err := visit(item); err != nil {
 				return err
@@ -46,7 +46,7 @@ func (s *Store) DeleteExpired(ctx context.Context, now time.Time) (int, error) {
 	for deleted := 0; ; {
 		var due []store.Item
 		err := s.write(ctx, func(t table) (refusal, failure error) {
-			for _, key := range between(t.bucket(expiryBucket), nil, expiryPlace(now.Unix()), false) {
+			for _, key := range between(t.bucket(expiryBucket), nil, expiryKey(now.Unix()), false) {
 				item, err := t.get(key)
 				if err != nil {
 					return err, nil

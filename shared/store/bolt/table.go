@@ -3,19 +3,20 @@ package bolt
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"go.etcd.io/bbolt"
 
 	"github.com/tapgate-dev/tapgate/shared/store"
 )
 
-// The file's layout. The items bucket maps an item's key to its JSON. Each
-// other order has a bucket of its own, which maps a place in that order to an
-// item's key.
+// The file's layout. The items bucket maps an item's key to its JSON. Each index,
+// and the order of expiry, has a bucket that maps an index key to an item's key.
 const (
 	layout       = "1"
 	metaBucket   = "meta"
@@ -24,7 +25,7 @@ const (
 	expiryBucket = "expiry"
 )
 
-var orders = [...]string{string(store.Local1), string(store.Local2), string(store.Global1), expiryBucket}
+var indexes = [...]string{string(store.Local1), string(store.Local2), string(store.Global1), expiryBucket}
 
 // prepare lays out a new file. It writes nothing to an old one, which
 // therefore opens on a full disk.
@@ -43,7 +44,7 @@ func prepare(db *bbolt.DB) error {
 		return fmt.Errorf("a later release of Tapgate wrote it (layout %s)", found)
 	}
 	return db.Update(func(tx *bbolt.Tx) error {
-		for _, name := range append(orders[:], itemsBucket, metaBucket) {
+		for _, name := range append(indexes[:], itemsBucket, metaBucket) {
 			if _, err := tx.CreateBucket([]byte(name)); err != nil {
 				return err
 			}
@@ -66,8 +67,27 @@ func (t table) get(key []byte) (store.Item, error) {
 	return decode(data)
 }
 
-// replace turns one image of an item into another, in every order. Either may
-// be nil.
+// attributeTypes makes numbers and lists decode as the types that a store.Item holds.
+var attributeTypes = json.WithUnmarshalers(json.UnmarshalFromFunc(func(decoder *jsontext.Decoder, value *any) error {
+	switch decoder.PeekKind() {
+	case '0':
+		*value = int64(0)
+	case '[':
+		*value = []string(nil)
+	}
+	return errors.ErrUnsupported // tells the library to go on and decode into that type
+}))
+
+func decode(data []byte) (store.Item, error) {
+	item := make(store.Item, 40) // room for an invocation's attributes
+	if err := json.Unmarshal(data, &item, attributeTypes, jsontext.AllowDuplicateNames(true)); err != nil {
+		return nil, fmt.Errorf("reading a stored item: %w", err)
+	}
+	return item, nil
+}
+
+// replace writes an item and updates its entry in every index. before is nil for
+// a new item, and after is nil for a deletion.
 func (t table) replace(before, after store.Item) error {
 	var key []byte
 	switch {
@@ -86,18 +106,18 @@ func (t table) replace(before, after store.Item) error {
 			return err
 		}
 	}
-	for _, order := range orders {
-		from, to := place(order, before, key), place(order, after, key)
+	for _, index := range indexes {
+		from, to := indexKey(index, before, key), indexKey(index, after, key)
 		if bytes.Equal(from, to) {
 			continue
 		}
 		if from != nil {
-			if err := t.bucket(order).Delete(from); err != nil {
+			if err := t.bucket(index).Delete(from); err != nil {
 				return err
 			}
 		}
 		if to != nil {
-			if err := t.bucket(order).Put(to, key); err != nil {
+			if err := t.bucket(index).Put(to, key); err != nil {
 				return err
 			}
 		}
@@ -105,22 +125,22 @@ func (t table) replace(before, after store.Item) error {
 	return nil
 }
 
-// place returns nil for an item that the order leaves out.
-func place(order string, item store.Item, key []byte) []byte {
-	if order == expiryBucket {
+// indexKey returns nil for an item that the index leaves out.
+func indexKey(index string, item store.Item, key []byte) []byte {
+	if index == expiryBucket {
 		if seconds := store.DeleteAtSeconds.Of(item); seconds > 0 {
-			return append(expiryPlace(seconds), key...)
+			return append(expiryKey(seconds), key...)
 		}
 		return nil
 	}
-	partition, sort := store.Index(order).Keys()
+	partition, sort := store.Index(index).Keys()
 	if partition.Of(item) == "" || sort.Of(item) == "" {
 		return nil
 	}
 	return append(tuple(partition.Of(item), sort.Of(item)), key...)
 }
 
-func expiryPlace(seconds int64) []byte {
+func expiryKey(seconds int64) []byte {
 	return binary.BigEndian.AppendUint64(nil, uint64(max(seconds, 0)))
 }
 
@@ -136,5 +156,5 @@ func tuple(parts ...string) []byte {
 	return joined
 }
 
-// past returns a key just beyond all those that start with the tuple.
-func past(tuple []byte) []byte { return append(slices.Clone(tuple[:len(tuple)-1]), 2) }
+// keyAfter returns a key just beyond all those that start with the tuple.
+func keyAfter(tuple []byte) []byte { return append(slices.Clone(tuple[:len(tuple)-1]), 2) }
