@@ -19,7 +19,7 @@ import (
 // asking the user anything.
 const maxSilentRounds = 10
 
-type caller struct{ transport http.RoundTripper }
+type caller struct{ network http.RoundTripper }
 
 // New returns a caller for apps with `mcp`. allowHTTP lets it reach them without TLS.
 func New(allowHTTP bool) call.Caller { return &caller{call.NewClient(allowHTTP).Transport} }
@@ -34,30 +34,30 @@ func (c *caller) Call(ctx context.Context, request call.Request) call.Outcome {
 	if err != nil {
 		return call.NotSent(err)
 	}
-	ctx, clock := startClock(ctx, request.Timeout)
-	defer clock.stop()
+	ctx, timeout := startTimeout(ctx, request.Timeout)
+	defer timeout.stop()
 
-	w := newWire(ctx, c.transport, request.App.Name, header)
-	w.tool = request.Action.ID
-	w.stamp = func(header http.Header, body []byte) error {
+	t := newTransport(ctx, c.network, request.App.Name, header)
+	t.tool = request.Action.ID
+	t.sign = func(header http.Header, body []byte) error {
 		header.Set("Idempotency-Key", request.Key)
 		return call.Sign(header, request.Key, time.Now(), body, secrets)
 	}
-	held := &heldQuestions{ctx: ctx, ask: request.Ask, wire: w, clock: clock, slots: slots, turn: make(chan struct{}, 1)}
-	session, err := connect(ctx, w, request.App.MCP.URL, request.App.MCP.Protocol, held)
+	held := &heldQuestions{ctx: ctx, ask: request.Ask, transport: t, timeout: timeout, slots: slots, turn: make(chan struct{}, 1)}
+	session, err := connect(ctx, t, request.App.MCP.URL, request.App.MCP.Protocol, held)
 	if err != nil {
-		return slots.Redact(w.notReached(ctx))
+		return slots.Redact(t.notSentOutcome(ctx))
 	}
 	defer func() {
-		clock.stop() // ends any Ask, for which Close waits
+		timeout.stop() // cancels any open question, which Close would wait for
 		_ = session.Close()
 		held.wait()
 	}()
-	return slots.Redact(callTool(ctx, session, w, &request))
+	return slots.Redact(callTool(ctx, session, t, &request))
 }
 
-// connect opens a session. With held nil, it is one that takes no questions.
-func connect(ctx context.Context, w *wire, address, protocol string, held *heldQuestions) (*sdk.ClientSession, error) {
+// connect opens a session. If held is nil, the session takes no questions.
+func connect(ctx context.Context, t *transport, address, protocol string, held *heldQuestions) (*sdk.ClientSession, error) {
 	client := sdk.NewClient(&sdk.Implementation{Name: "tapgate", Title: "Tapgate", Version: "1"}, &sdk.ClientOptions{
 		MultiRoundTrip: &sdk.MultiRoundTripOptions{Disabled: true},
 		// Declared even when only listing, since servers hide the tools that need it.
@@ -71,24 +71,24 @@ func connect(ctx context.Context, w *wire, address, protocol string, held *heldQ
 	}
 	return client.Connect(ctx, &sdk.StreamableClientTransport{
 		Endpoint:     address,
-		HTTPClient:   &http.Client{Transport: w, CheckRedirect: call.RefuseRedirect},
-		MaxEventSize: 2 * maxMessageBytes, // so that the tap meets its limit first
-		// These reopen a stream with GET, as a proxy may need every minute. None sends a call again.
+		HTTPClient:   &http.Client{Transport: t, CheckRedirect: call.RefuseRedirect},
+		MaxEventSize: 2 * maxMessageBytes, // so that messageReader, which reports the cause, refuses first
+		// A retry reopens a stream with GET, and never resends a call. A proxy may cut the stream every minute.
 		MaxRetries: 30,
 		// The TypeScript SDK asks its questions on this second stream.
 		DisableStandaloneSSE: held == nil || held.ask == nil,
 	}, &sdk.ClientSessionOptions{ProtocolVersion: protocol})
 }
 
-func callTool(ctx context.Context, session *sdk.ClientSession, w *wire, request *call.Request) call.Outcome {
-	// Listed afresh, for today's annotations, and so that the SDK learns which
-	// arguments also travel as headers.
-	tool, err := findTool(ctx, session, w, request.Action.ID)
+func callTool(ctx context.Context, session *sdk.ClientSession, t *transport, request *call.Request) call.Outcome {
+	// Every call lists the tools, to get the current annotations and so that the SDK
+	// learns which arguments it must also send as headers.
+	tool, err := findTool(ctx, session, t, request.Action.ID)
 	switch {
 	case errors.Is(err, errNoTool):
 		return call.NotSent(fmt.Errorf("%s has no tool called %s", request.App.Name, request.Action.ID))
 	case err != nil:
-		return w.notReached(ctx)
+		return t.notSentOutcome(ctx)
 	case tool.Risk().Exceeds(request.AllowedRisk):
 		return call.Outcome{Status: call.Riskier, Risk: tool.Risk()}
 	}
@@ -99,24 +99,20 @@ func callTool(ctx context.Context, session *sdk.ClientSession, w *wire, request 
 		if err := resume(params, state, request.Resume.Answers); err != nil {
 			return call.Outcome{Status: call.Failed, Code: call.Invalid, Error: err.Error()}
 		}
-		// MCP wants a new id for each round, and the SDK numbers every session from 1.
-		// These calls use up numbers. The wire has not been told to let one through.
-		for range lastID - w.latestID() {
-			_, _ = session.CallTool(ctx, &sdk.CallToolParams{Name: params.Name})
-		}
+		t.numberCallsAfter(lastID)
 	}
 	for range maxSilentRounds {
-		w.allowOneCall()
+		t.allowOneCall()
 		_, err := session.CallTool(ctx, params)
 		if ctx.Err() != nil {
 			err = context.Cause(ctx)
 		}
-		outcome := w.toolOutcome(err, request.Resume != nil)
+		outcome := t.toolOutcome(err, request.Resume != nil)
 		if outcome.Status != call.Asking {
 			return outcome
 		}
 		if len(outcome.Questions) > 0 {
-			outcome.State = packState(w.latestID(), outcome.State)
+			outcome.State = packState(t.endRequest().id, outcome.State)
 			return outcome
 		}
 		params.InputResponses, params.RequestState = nil, outcome.State
@@ -124,7 +120,7 @@ func callTool(ctx context.Context, session *sdk.ClientSession, w *wire, request 
 	return call.Outcome{Status: call.Unknown, Code: call.AppError, Error: fmt.Sprintf("%s had not finished after %d rounds", request.App.Name, maxSilentRounds)}
 }
 
-// meta tells the tool what a signed call's body tells other apps.
+// meta gives the tool the context that other apps get in a signed call's body.
 func meta(request *call.Request) sdk.Meta {
 	meta := sdk.Meta{
 		"tapgate/invocation_id":   request.InvocationID,

@@ -14,65 +14,65 @@ import (
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
 )
 
-// notReached is the outcome of any failure before the tool was called.
-func (w *wire) notReached(ctx context.Context) call.Outcome {
-	outcome := call.Outcome{Error: w.app + " did not answer as an MCP server of a revision that Tapgate speaks"}
-	switch last := w.latest(); {
-	case last.response == nil && w.excess() != "":
-		outcome.Error = w.excess()
+// notSentOutcome is the outcome of any failure before the tool was called.
+func (t *transport) notSentOutcome(ctx context.Context) call.Outcome {
+	outcome := call.Outcome{Error: t.app + " did not answer as an MCP server of a revision that Tapgate speaks"}
+	switch last := t.endRequest(); {
+	case last.response == nil && t.sizeError() != "":
+		outcome.Error = t.sizeError()
 	case ctx.Err() != nil:
-		outcome = call.NoReply(w.app, context.Cause(ctx))
-	case last.trouble != nil:
-		outcome = *last.trouble
+		outcome = call.NoReply(t.app, context.Cause(ctx))
+	case last.httpFailure != nil:
+		outcome = *last.httpFailure
 	case last.response != nil && last.response.Error != nil:
-		outcome.Error = w.app + " refused: " + last.response.Error.Error()
+		outcome.Error = t.app + " refused: " + last.response.Error.Error()
 	}
-	// What would have left a tool call in doubt is an outage here, since none was sent.
+	// No tool call was sent, so an error that would make one unknown is safe to retry.
 	outcome.Retryable = outcome.Retryable || outcome.Status == call.Unknown
 	outcome.Status, outcome.Code = call.Failed, call.Unreachable
 	return outcome
 }
 
-// excess words the limit on size that the server has passed, if any.
-func (w *wire) excess() string {
+// sizeError describes the size limit that the server exceeded, or is "".
+func (t *transport) sizeError() string {
 	switch {
-	case w.overflowed.Load():
-		return w.app + " answered with over 16 MB, which is too much to read"
-	case w.dropped.Load():
-		return fmt.Sprintf("%s sent a tool's schema or another message of over %d KB, which is too much to read", w.app, maxDecodedBytes>>10)
+	case t.overflowed.Load():
+		return t.app + " answered with over 16 MB, which is too much to read"
+	case t.dropped.Load():
+		return fmt.Sprintf("%s sent a tool's schema or another message of over %d KB, which is too much to read", t.app, maxDecodedBytes>>10)
 	default:
 		return ""
 	}
 }
 
-// toolOutcome goes by what was on the wire. The SDK's error only words a
-// silence, for it also fails on a good result with content of a newer kind.
-func (w *wire) toolOutcome(err error, resumed bool) call.Outcome {
+// toolOutcome judges by what was sent and received. It uses the SDK's error only if no
+// response came, because the SDK also rejects a good result with a newer kind of content.
+func (t *transport) toolOutcome(err error, resumed bool) call.Outcome {
 	var outcome call.Outcome
-	switch last := w.latest(); {
+	switch last := t.endRequest(); {
 	case last.method != methodCall:
-		return call.NoReply(w.app, errors.Join(call.ErrNotSent, err))
-	case last.trouble != nil:
-		outcome = *last.trouble
-	case last.response == nil && w.excess() != "":
-		return call.Outcome{Status: call.Unknown, Code: call.AppError, Error: w.excess()}
+		return call.NoReply(t.app, errors.Join(call.ErrNotSent, err))
+	case last.httpFailure != nil:
+		outcome = *last.httpFailure
+	case last.response == nil && t.sizeError() != "":
+		return call.Outcome{Status: call.Unknown, Code: call.AppError, Error: t.sizeError()}
 	case last.response == nil:
-		return call.NoReply(w.app, err)
+		return call.NoReply(t.app, err)
 	case last.response.Error != nil:
-		outcome = refused(w.app, last.response.Error)
+		outcome = errorOutcome(t.app, last.response.Error)
 	default:
-		return resulted(w.app, jsonval.Value(last.response.Result))
+		return resultOutcome(t.app, jsonval.Value(last.response.Result))
 	}
 	if resumed && outcome.Status == call.Failed && !outcome.Unauthorized && !outcome.Retryable {
 		outcome.Code = call.AppError
-		outcome.Error = w.app + " did not take the answer, which may have come too late: " + outcome.Error
+		outcome.Error = t.app + " did not take the answer, which may have come too late: " + outcome.Error
 	}
 	return outcome
 }
 
-// refused sorts protocol errors as HTTP does: those that blame the request are
-// like a 4xx, and any other may have come from the middle of the tool.
-func refused(app string, err error) call.Outcome {
+// errorOutcome treats a JSON-RPC error that blames the request as a failure, like a 4xx.
+// After any other error the outcome is unknown, because the tool may have started.
+func errorOutcome(app string, err error) call.Outcome {
 	outcome := call.Outcome{Status: call.Unknown, Code: call.AppError, Error: app + " answered with an error"}
 	refusal, ok := errors.AsType[*jsonrpc.Error](err)
 	if !ok {
@@ -87,14 +87,14 @@ func refused(app string, err error) call.Outcome {
 		outcome.Status = call.Failed
 	case sdk.CodeURLElicitationRequired:
 		outcome.Status = call.Failed
-		if pages := pagesFirst(jsonval.Value(refusal.Data)); len(pages) > 0 {
+		if pages := requiredPages(jsonval.Value(refusal.Data)); len(pages) > 0 {
 			return call.Outcome{Status: call.Asking, Questions: pages, State: callAfresh}
 		}
 	}
 	return outcome
 }
 
-func resulted(app string, result jsonval.Value) call.Outcome {
+func resultOutcome(app string, result jsonval.Value) call.Outcome {
 	if result.Kind() != '{' {
 		return call.Outcome{Status: call.Unknown, Code: call.AppError, Error: app + " answered with something that is not a tool result"}
 	}
@@ -112,7 +112,7 @@ func resulted(app string, result jsonval.Value) call.Outcome {
 		}
 	}
 	finished := func() call.Outcome {
-		if len(result) > 2*call.MaxResultBytes { // which spares copying it
+		if len(result) > 2*call.MaxResultBytes { // certainly too large, so do not copy it
 			return call.Outcome{Status: call.Done, Error: call.TooLarge}
 		}
 		return call.Finished(jsonval.Object(kept...))

@@ -14,13 +14,13 @@ import (
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
 )
 
-// callAfresh is the State of a call that a 2025 server turned away until the
-// user has visited a page. That server kept nothing, and takes no answers.
+// callAfresh is the State of a call that a 2025 server refused until the user visits
+// a page. The server keeps no state, so the call is repeated without answers.
 const callAfresh = "tapgate:call-afresh"
 
 func questionOf(key string, params jsonval.Value) call.Question {
 	if params = call.Finished(params).Result; params.Kind() != '{' {
-		return call.Question{Key: key, Schema: jsonval.Value("false")} // which no form can show
+		return call.Question{Key: key, Schema: jsonval.Value("false")} // an invalid schema, so the form is refused
 	}
 	question := call.Question{Key: key, Message: jsonval.String(jsonval.Get(params, "message"))}
 	if jsonval.String(jsonval.Get(params, "mode")) == "url" {
@@ -31,8 +31,8 @@ func questionOf(key string, params jsonval.Value) call.Question {
 	return question
 }
 
-// inputRequired reads a 2026 server's questions. There may be none, with a state
-// to hand straight back.
+// inputRequired reads a 2026 server's questions. A server may also send only a state,
+// and then expects to be called again with it at once.
 func inputRequired(app string, requests jsonval.Value, state string) call.Outcome {
 	outcome := call.Outcome{Status: call.Asking, State: state}
 	for key, request := range jsonval.Members(requests) {
@@ -47,7 +47,7 @@ func inputRequired(app string, requests jsonval.Value, state string) call.Outcom
 	return outcome
 }
 
-func pagesFirst(data jsonval.Value) []call.Question {
+func requiredPages(data jsonval.Value) []call.Question {
 	var pages []call.Question
 	for key, params := range jsonval.Members(jsonval.Get(data, "elicitations")) {
 		pages = append(pages, questionOf(key, params))
@@ -96,15 +96,15 @@ func (a *answer) MarshalJSON() ([]byte, error) {
 }
 
 // heldQuestions puts a 2025 server's questions to the user, one at a time, while
-// the call stays open. It goes round the SDK's handler, which would check the
+// the call stays open. It bypasses the SDK's handler, which would check the
 // answer again and put back defaults that the user had cleared.
 type heldQuestions struct {
-	ctx   context.Context // the call's
-	ask   func(context.Context, call.Question) (call.Answer, error)
-	wire  *wire
-	clock *clock
-	slots *call.Slots
-	turn  chan struct{}
+	ctx       context.Context // ends with the tool call
+	ask       func(context.Context, call.Question) (call.Answer, error)
+	transport *transport
+	timeout   *pausableTimeout
+	slots     *call.Slots
+	turn      chan struct{} // full while a question is open
 }
 
 func (h *heldQuestions) middleware(next sdk.MethodHandler) sdk.MethodHandler {
@@ -112,7 +112,7 @@ func (h *heldQuestions) middleware(next sdk.MethodHandler) sdk.MethodHandler {
 		if method != methodElicit {
 			return next(ctx, method, request)
 		}
-		given, err := h.put(ctx, h.wire.takeQuestion(request.GetID()))
+		given, err := h.askUser(ctx, h.transport.takeQuestion(request.GetID()))
 		if err != nil {
 			return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: err.Error()}
 		}
@@ -120,12 +120,12 @@ func (h *heldQuestions) middleware(next sdk.MethodHandler) sdk.MethodHandler {
 	}
 }
 
-// put's context ends when the server cancels the question or the session dies.
-func (h *heldQuestions) put(ctx context.Context, params jsonval.Value) (call.Answer, error) {
+// askUser's context ends when the server cancels the question or the session dies.
+func (h *heldQuestions) askUser(ctx context.Context, params jsonval.Value) (call.Answer, error) {
 	if h.ask == nil {
 		return call.Answer{}, errors.New("this call cannot be held open: it is an undo or a preview, or the manifest pins a protocol that the server does not speak")
 	}
-	if h.wire.awaited() != methodCall {
+	if h.transport.lastMethod() != methodCall {
 		return call.Answer{}, errors.New("questions are taken only during a tool call")
 	}
 	ctx, cancel := context.WithCancel(ctx)
@@ -139,7 +139,7 @@ func (h *heldQuestions) put(ctx context.Context, params jsonval.Value) (call.Ans
 	if err := errors.Join(ctx.Err(), h.ctx.Err()); err != nil {
 		return call.Answer{}, err
 	}
-	defer h.clock.pause()()
+	defer h.timeout.pause()()
 	shown := h.slots.Redact(call.Outcome{Questions: []call.Question{questionOf("", params)}})
 	return h.ask(ctx, shown.Questions[0])
 }

@@ -117,10 +117,10 @@ func TestAHeldCallAsksOneQuestionAtATime(t *testing.T) {
 
 func TestAHeldQuestionEndsWhenTheServerGivesUpOrDies(t *testing.T) {
 	for status, dies := range map[call.Status]bool{call.Done: false, call.Unknown: true} {
-		patience, giveUp := context.WithCancel(t.Context())
+		waiting, giveUp := context.WithCancel(t.Context())
 		s := newServer(t, holding, nil, func(ctx context.Context, request *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
 			ctx, cancel := context.WithCancel(ctx)
-			context.AfterFunc(patience, cancel)
+			context.AfterFunc(waiting, cancel)
 			return elicit(ctx, request)
 		})
 		ended := false

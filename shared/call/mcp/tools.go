@@ -40,7 +40,7 @@ type Tool struct {
 	} `json:"annotations"`
 }
 
-// Risk is the least risk that the tool itself admits to. MCP's defaults do not
+// Risk is the risk that the tool's annotations state. MCP's defaults do not
 // count, or every tool without annotations would be destructive.
 func (t *Tool) Risk() manifest.Risk {
 	switch hints := t.Annotations; {
@@ -56,11 +56,11 @@ func (t *Tool) Risk() manifest.Risk {
 }
 
 // tools yields each name once, and ends at a cursor that it has followed before.
-func tools(ctx context.Context, session *sdk.ClientSession, w *wire) iter.Seq2[*Tool, error] {
+func tools(ctx context.Context, session *sdk.ClientSession, t *transport) iter.Seq2[*Tool, error] {
 	return func(yield func(*Tool, error) bool) {
 		yielded, followed := map[string]bool{}, map[[sha256.Size]byte]bool{}
 		for number := range maxToolPages {
-			page, err := listPage(ctx, session, w, number)
+			page, err := listPage(ctx, session, t, number)
 			if err != nil {
 				yield(nil, err)
 				return
@@ -79,7 +79,7 @@ func tools(ctx context.Context, session *sdk.ClientSession, w *wire) iter.Seq2[*
 				return
 			}
 			followed[digest] = true
-			w.turnTo(*page.Next)
+			t.setCursor(*page.Next)
 		}
 		yield(nil, fmt.Errorf("over %d pages of tools", maxToolPages))
 	}
@@ -90,8 +90,8 @@ type toolPage struct {
 	Next  *string `json:"nextCursor"`
 }
 
-// listPage gives the SDK a later page's number, in whose place the wire sends its cursor.
-func listPage(ctx context.Context, session *sdk.ClientSession, w *wire, number int) (page toolPage, err error) {
+// listPage gives the SDK the page's number as a cursor. The transport sends the real one.
+func listPage(ctx context.Context, session *sdk.ClientSession, t *transport, number int) (page toolPage, err error) {
 	var params sdk.ListToolsParams
 	if number > 0 {
 		params.Cursor = strconv.Itoa(number)
@@ -100,7 +100,7 @@ func listPage(ctx context.Context, session *sdk.ClientSession, w *wire, number i
 	if err != nil {
 		return page, err
 	}
-	response := w.latest().response
+	response := t.endRequest().response
 	if response == nil {
 		return page, errors.New("the list of tools was not heard")
 	}
@@ -116,8 +116,8 @@ func listPage(ctx context.Context, session *sdk.ClientSession, w *wire, number i
 	return page, nil
 }
 
-func findTool(ctx context.Context, session *sdk.ClientSession, w *wire, name string) (*Tool, error) {
-	for tool, err := range tools(ctx, session, w) {
+func findTool(ctx context.Context, session *sdk.ClientSession, t *transport, name string) (*Tool, error) {
+	for tool, err := range tools(ctx, session, t) {
 		if err != nil || tool.Name == name {
 			return tool, err
 		}
@@ -136,19 +136,19 @@ type Server struct {
 func Describe(ctx context.Context, address string, header http.Header) (*Server, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	w := newWire(ctx, call.NewClient(true).Transport, "the server", header)
-	session, err := connect(ctx, w, address, "", nil)
+	t := newTransport(ctx, call.NewClient(true).Transport, "the server", header)
+	session, err := connect(ctx, t, address, "", nil)
 	if err != nil {
-		return nil, errors.New(w.notReached(ctx).Error)
+		return nil, errors.New(t.notSentOutcome(ctx).Error)
 	}
 	defer func() { _ = session.Close() }()
 	server := &Server{Protocol: session.InitializeResult().ProtocolVersion}
 	if info := session.InitializeResult().ServerInfo; info != nil {
 		server.Implementation = *info
 	}
-	for tool, err := range tools(ctx, session, w) {
+	for tool, err := range tools(ctx, session, t) {
 		if err != nil {
-			return nil, fmt.Errorf("listing tools: %s", w.notReached(ctx).Error)
+			return nil, fmt.Errorf("listing tools: %s", t.notSentOutcome(ctx).Error)
 		}
 		server.Tools = append(server.Tools, tool)
 	}

@@ -27,7 +27,7 @@ const preamble = `# A draft, made from what the server says of itself. Before yo
 #  - Run tapgate check.
 `
 
-// Draft is a server as it was reached.
+// Draft is a server to write a manifest for, with how it was reached.
 type Draft struct {
 	ID     string // from the server's name, if empty
 	URL    string
@@ -35,7 +35,7 @@ type Draft struct {
 	Server *mcp.Server
 }
 
-// YAML returns the manifest, and what the person must know beyond it. A tool that
+// YAML returns the manifest, and notes for the person who reviews it. A tool that
 // a manifest cannot hold is left out, with the reason.
 func (d Draft) YAML() (text []byte, warnings []string, err error) {
 	tools := slices.Clone(d.Server.Tools)
@@ -117,7 +117,7 @@ func (d Draft) write(tools []*mcp.Tool) []byte {
 	return out.Bytes()
 }
 
-// riskOf follows MCP's defaults, which assume the worst of a tool that is silent.
+// riskOf follows MCP's defaults, which assume the worst of a tool with no annotations.
 func riskOf(tool *mcp.Tool) (risk manifest.Risk, reason string) {
 	switch hints := tool.Annotations; {
 	case hints.ReadOnly != nil && *hints.ReadOnly:

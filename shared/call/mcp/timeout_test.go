@@ -11,10 +11,10 @@ import (
 func TestTimeSpentWaitingForAPersonDoesNotCount(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		began := time.Now()
-		ctx, clock := startClock(t.Context(), 15*time.Second)
+		ctx, timeout := startTimeout(t.Context(), 15*time.Second)
 		for range 2 {
 			time.Sleep(5 * time.Second)
-			resume := clock.pause()
+			resume := timeout.pause()
 			time.Sleep(5 * time.Minute)
 			resume()
 		}

@@ -14,29 +14,29 @@ const (
 	maxDecodedBytes = 320 << 10
 )
 
-// abridge returns a message as the SDK is to get it, and the result that Tapgate
-// is to read if that differs. awaited is the method of the latest request.
-func abridge(message jsonval.Value, awaited, tool string) (passed, kept jsonval.Value) {
-	if awaited != methodList && (awaited != methodCall || len(message) <= longResultBytes) {
+// trimForSDK cuts a list of tools or a long result down to what the SDK needs. If it cuts
+// anything, kept is the result for Tapgate to read. lastMethod is the last request's method.
+func trimForSDK(message jsonval.Value, lastMethod, tool string) (passed, kept jsonval.Value) {
+	if lastMethod != methodList && (lastMethod != methodCall || len(message) <= longResultBytes) {
 		return message, nil
 	}
 	if kept = jsonval.Get(message, "result"); kept == nil {
 		return message, nil
 	}
 	result := jsonval.Value(`{"content":[]}`)
-	if awaited == methodList {
+	if lastMethod == methodList {
 		listed := jsonval.Get(kept, "tools")
 		if tool != "" {
-			listed = only(listed, tool)
+			listed = onlyTool(listed, tool)
 		}
 		result = jsonval.With(pick(kept, "resultType", "ttlMs", "cacheScope"), "tools", listed)
 		kept = jsonval.With(pick(kept, "nextCursor"), "tools", listed)
 	}
-	return jsonval.Object(append(picked(message, "jsonrpc", "id"), jsonval.Member{Name: "result", Value: result})...), kept
+	return jsonval.Object(append(pickMembers(message, "jsonrpc", "id"), jsonval.Member{Name: "result", Value: result})...), kept
 }
 
-// only returns a list with no tool but the one named, and no more of it than a call needs.
-func only(tools jsonval.Value, name string) jsonval.Value {
+// onlyTool returns a list of just the named tool, with the fields that a call needs.
+func onlyTool(tools jsonval.Value, name string) jsonval.Value {
 	for _, tool := range jsonval.Members(tools) {
 		if len(tool) > len(name) && jsonval.String(jsonval.Get(tool, "name")) == name {
 			return slices.Concat([]byte("["), pick(tool, "name", "inputSchema", "annotations"), []byte("]"))
@@ -46,11 +46,11 @@ func only(tools jsonval.Value, name string) jsonval.Value {
 }
 
 func pick(object jsonval.Value, names ...string) jsonval.Value {
-	return jsonval.Object(picked(object, names...)...)
+	return jsonval.Object(pickMembers(object, names...)...)
 }
 
-// picked reads the object once, and takes the first member of each name.
-func picked(object jsonval.Value, names ...string) (members []jsonval.Member) {
+// pickMembers reads the object once, and takes the first member of each name.
+func pickMembers(object jsonval.Value, names ...string) (members []jsonval.Member) {
 	for name, value := range jsonval.Members(object) {
 		if i := slices.Index(names, name); i >= 0 {
 			members, names = append(members, jsonval.Member{Name: name, Value: value}), slices.Delete(names, i, i+1)
