@@ -86,7 +86,7 @@ func testMCPResults(s *stage) {
 	s.invoke("asker", "dense", "{}").Want("state", "done").Want("result/structuredContent/v/249999/a", "1")
 	s.invoke("asker", "long", "{}").Want("state", "done").Mentions("error", "2 MB")
 	s.invoke("asker", "both", "{}").Want("state", "done").Mentions("error", "2 MB")
-	s.invoke("asker", "over", "{}").Want("state", "unknown").Mentions("error", "16 MB")
+	s.invoke("asker", "over", "{}").Want("state", "failed").Mentions("error", "16 MB") // a read is never unknown
 }
 
 func testPages(s *stage) {
