@@ -6,10 +6,16 @@
 
 # The functions' processor: arm64 or amd64.
 ARCH ?= arm64
-# The packages that test-go, fuzz and lint-go look at.
+# The packages that test-go, fuzz and lint-go look at. The default covers every module.
 PKG ?= ./...
 # How long fuzz runs each target.
 FUZZTIME ?= 30s
+
+# Each Go SDK is a module of its own, which ./... at the top does not reach.
+MODULES := $(patsubst %/go.mod,%,$(wildcard shared/sdk/*/go.mod)) .
+PKG_MODULES := $(if $(filter ./...,$(PKG)),$(MODULES),.)
+# $(call in-each,modules,command) runs the command in every module, and fails if any run did.
+in-each = status=0; for module in $(1); do (cd $$module && $(2)) || { echo "failed in the module at $$module" >&2; status=1; }; done; exit $$status
 
 FUNCTIONS := $(notdir $(wildcard functions/*))
 # Tests build the functions elsewhere, and for the system that they run on.
@@ -20,7 +26,7 @@ NODE_BIN := $(CURDIR)/infra/node_modules/.bin
 GOLANGCI_VERSION := v2.15.0
 GOLANGCI := .tools/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
 
-.PHONY: help dev install build cli functions test test-go fuzz lint lint-go lint-js fmt check clean
+.PHONY: help dev install build cli functions test test-go fuzz lint lint-go lint-mod lint-js fmt tidy check clean
 
 help: ## List the targets
 	@grep -hE '^[a-z][a-z-]*:.*## ' $(MAKEFILE_LIST) | awk -F ':.*## ' '{printf "  %-14s %s\n", $$1, $$2}'
@@ -46,20 +52,23 @@ test: test-go ## Run every test but Firefox's (needs Node 22, or Node 20 and mic
 
 # Go's test cache cannot see a change to a binary that a test builds and runs.
 test-go: $(NODE_TOOLS)
-	go test -count=1 -timeout 40m $(PKG)
+	$(call in-each,$(PKG_MODULES),go test -count=1 -timeout 40m $(PKG))
 
 # Go fuzzes one target at a time.
 fuzz: ## Run every fuzz test, each for FUZZTIME=30s
-	@set -e; dirs=$$(go list -f '{{.Dir}}' $(PKG)); for dir in $$dirs; do \
+	@set -e; dirs=$$($(call in-each,$(PKG_MODULES),go list -f '{{.Dir}}' $(PKG))); for dir in $$dirs; do \
 		for name in $$(sed -n 's/^func \(Fuzz[A-Za-z0-9_]*\).*/\1/p' "$$dir"/*.go); do \
-			echo "$$name"; go test -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) "$$dir"; \
+			echo "$$name"; go test -C "$$dir" -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME); \
 		done; \
 	done
 
-lint: lint-go lint-js ## Run golangci-lint, Biome and tsc
+lint: lint-go lint-mod lint-js ## Run golangci-lint, Biome and tsc, and check that each go.mod is tidy
 
 lint-go: $(GOLANGCI)
-	$(GOLANGCI) run $(PKG)
+	$(call in-each,$(PKG_MODULES),$(CURDIR)/$(GOLANGCI) run $(PKG))
+
+lint-mod:
+	$(call in-each,$(MODULES),go mod tidy -diff)
 
 lint-js: $(NODE_TOOLS)
 	$(NODE_BIN)/biome ci --error-on-warnings .
@@ -67,6 +76,9 @@ lint-js: $(NODE_TOOLS)
 fmt: $(GOLANGCI) $(NODE_TOOLS) ## Format the code
 	$(GOLANGCI) fmt ./...
 	$(NODE_BIN)/biome check --write .
+
+tidy: ## Run go mod tidy in every Go module
+	$(call in-each,$(MODULES),go mod tidy)
 
 check: test lint synth ## Run what CI runs; changes no tracked file
 

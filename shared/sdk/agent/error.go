@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"errors"
 	"net/http"
 	"time"
 )
@@ -49,6 +50,13 @@ func (e *Error) unanswered() bool {
 // 429s are quotas, which do not pass in seconds; a gateway's is a throttle.
 func (e *Error) passing() bool {
 	return e.unanswered() || e.Status == http.StatusTooManyRequests && e.Code == CodeUnexpectedReply
+}
+
+// asError returns the *Error in err's chain, or nil if there is none.
+func asError(err error) *Error {
+	var failure *Error
+	errors.As(err, &failure)
+	return failure
 }
 
 func noReply(cause error) *Error {

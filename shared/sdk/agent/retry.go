@@ -137,7 +137,8 @@ func (c *Client) exchange(ctx context.Context, method, address string, header ht
 
 // withoutURL keeps an upload's signed link out of the caller's log.
 func withoutURL(err error) error {
-	if wrapped, ok := errors.AsType[*url.Error](err); ok {
+	var wrapped *url.Error
+	if errors.As(err, &wrapped) {
 		return wrapped.Err
 	}
 	return err

@@ -1,11 +1,12 @@
+// These tests use testing/synctest, which is newer than the Go that the SDK needs.
+
+//go:build go1.25
+
 package agent_test
 
 import (
 	"context"
 	"errors"
-	"io"
-	"net/http"
-	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -13,39 +14,7 @@ import (
 	"github.com/tapgate-dev/tapgate/shared/sdk/agent"
 )
 
-type reply struct {
-	status           int
-	retryAfter, body string
-}
-
-var (
-	done    = reply{200, "", `{"id": "inv_1", "state": "done"}`}
-	waiting = reply{200, "", `{"id": "inv_1", "state": "waiting"}`}
-	outage  = reply{503, "", `{"code": "unavailable"}`}
-	silence = reply{}
-)
-
-// script gives its replies in turn, and the last for ever. It opens no connection.
-type script struct {
-	replies []reply
-	sent    []string
-}
-
-func (s *script) RoundTrip(r *http.Request) (*http.Response, error) {
-	next := s.replies[min(len(s.sent), len(s.replies)-1)]
-	s.sent = append(s.sent, r.Header.Get("Idempotency-Key")+r.URL.RawQuery+string(must(io.ReadAll(r.Body))))
-	if next == silence {
-		<-r.Context().Done()
-		return nil, r.Context().Err()
-	}
-	header := http.Header{"Retry-After": {next.retryAfter}, "Location": {"/elsewhere"}}
-	return &http.Response{StatusCode: next.status, Header: header, Body: io.NopCloser(strings.NewReader(next.body))}, nil
-}
-
-func scripted(replies ...reply) (*agent.Client, *script) {
-	s := &script{replies: replies}
-	return must(agent.New(agent.Config{URL: "http://127.0.0.1:9", Key: "tg_agent_x", Transport: s})), s
-}
+var proposal = agent.Proposal{Key: "k1", User: "u_1", App: "shop", Action: "add", Args: map[string]any{}, Offered: []string{"remove"}}
 
 func TestWhatIsTriedAgain(t *testing.T) {
 	for name, test := range map[string]struct {
@@ -70,7 +39,7 @@ func TestWhatIsTriedAgain(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				client, s := scripted(test.replies...)
 				began := time.Now()
-				_, err := client.Invoke(t.Context(), proposal("k1", "add", `{}`))
+				_, err := client.Invoke(t.Context(), proposal)
 				if test.code == "" {
 					want(t, err, nil)
 				} else {
@@ -91,7 +60,7 @@ func TestTheContextEndsTheTries(t *testing.T) {
 		client, s := scripted(reply{503, "30", outage.body})
 		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 		defer cancel()
-		_, err := client.Invoke(ctx, proposal("k1", "add", `{}`))
+		_, err := client.Invoke(ctx, proposal)
 		want(t, errors.Is(err, context.DeadlineExceeded), true)
 		want(t, len(s.sent), 1)
 	})

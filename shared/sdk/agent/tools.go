@@ -6,7 +6,6 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
-	"errors"
 	"time"
 )
 
@@ -126,7 +125,7 @@ func (b *toolbox) wait(ctx context.Context, _ string, args json.RawMessage) Outc
 	}
 	_ = json.Unmarshal(args, &asked) // no id is not found
 	invocation, err := b.client.Get(ctx, asked.ID)
-	failure, _ := errors.AsType[*Error](err)
+	failure := asError(err)
 	if err == nil && invocation.User != b.turn.User || failure != nil && failure.Code == "not_found" {
 		return failed(notFound())
 	}
@@ -138,7 +137,7 @@ func (b *toolbox) wait(ctx context.Context, _ string, args json.RawMessage) Outc
 }
 
 func (b *toolbox) conclude(ctx context.Context, invocation *Invocation, err error, repeatNote string) Outcome {
-	if failure, ok := errors.AsType[*Error](err); ok {
+	if failure := asError(err); failure != nil {
 		return failed(failure)
 	}
 	b.show(invocation)
@@ -146,7 +145,7 @@ func (b *toolbox) conclude(ctx context.Context, invocation *Invocation, err erro
 	defer cancel()
 	invocation, err = b.client.follow(ctx, invocation, b.show)
 	outcome := reached(invocation, repeatNote) // what is known already is still true
-	outcome.Err, _ = errors.AsType[*Error](err)
+	outcome.Err = asError(err)
 	return outcome
 }
 

@@ -32,7 +32,7 @@ func (c *Client) follow(ctx context.Context, last *Invocation, seen func(*Invoca
 		}
 		query := url.Values{"wait": {strconv.Itoa(int(math.Ceil(hold.Seconds())))}}
 		next, err := c.about(ctx, last.ID, request{method: http.MethodGet, query: query})
-		if failure, ok := errors.AsType[*Error](err); ok && failure.passing() {
+		if failure := asError(err); failure != nil && failure.passing() {
 			sleep(ctx, max(failure.retryAfter, backoff(c.attempts)))
 			continue
 		} else if err != nil {

@@ -82,7 +82,8 @@ func Handle[Args any](app *App, action string, handler func(ctx context.Context,
 func (a *App) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	result, err := a.run(r)
 	status := http.StatusOK
-	if refusal, ok := errors.AsType[*Refusal](err); ok {
+	var refusal *Refusal
+	if errors.As(err, &refusal) {
 		status, result = refusal.Status, map[string]string{"error": refusal.Message}
 	} else if err != nil {
 		slog.ErrorContext(r.Context(), "an action ended in an error", "error", err)

@@ -114,7 +114,8 @@ func fieldsOf(t reflect.Type) (fields []field) {
 	}
 	structs := []reflect.Type{t}
 	for i := 0; i < len(structs); i++ {
-		for f := range structs[i].Fields() {
+		for j := range structs[i].NumField() {
+			f := structs[i].Field(j)
 			name, _, _ := strings.Cut(f.Tag.Get("json"), ",")
 			inner := withoutPointers(f.Type)
 			embedsStruct := f.Anonymous && inner.Kind() == reflect.Struct

@@ -1,16 +1,11 @@
 package app_test
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
-	"net/http/httptest"
 	"strings"
 	"testing"
 
-	"github.com/tapgate-dev/tapgate/shared/call"
-	"github.com/tapgate-dev/tapgate/shared/call/calltest"
-	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/sdk/app"
 )
 
@@ -59,40 +54,5 @@ func TestDecodeFillsUntaggedFieldsAndKeepsDigits(t *testing.T) {
 	got := fmt.Sprintln(o.Workspace, o.Amount, o.ID, o.Rate, o.Extra, string(o.Later), err)
 	if want := "sales 1.50 1234567890123456789 0.1 1e+20 9007199254740993 <nil>\n"; got != want {
 		t.Errorf("got %swant %s", got, want)
-	}
-}
-
-func TestAHandlerNeverGetsAnotherAmountThanTheUserSaw(t *testing.T) {
-	shop := app.New(app.Secret(calltest.SigningSecret))
-	app.Handle(shop, "pay", func(_ context.Context, c *app.Call, args Order) (any, error) {
-		t.Errorf("it ran with %+v and the preview %s", args, c.Preview)
-		return nil, nil
-	})
-	server := httptest.NewServer(shop)
-	defer server.Close()
-	for _, c := range []struct{ args, preview string }{
-		{`{"payment":{"amount":5,"Amount":5000}}`, `{}`},
-		{`{"Amount":5000}`, `{}`},
-		{`{}`, `{"amount":5,"Amount":5000}`},
-	} {
-		request := calltest.Request(server.URL, "pay", c.args)
-		request.Preview = jsonval.Value(c.preview)
-		if got := call.NewHTTP(true).Call(t.Context(), request); got.Status != call.Failed || !strings.Contains(got.Error, "/Amount") {
-			t.Errorf("%+v: got %+v", c, got)
-		}
-	}
-}
-
-func TestKeysThatDifferInCaseEachFillTheirOwnField(t *testing.T) {
-	type query struct {
-		Minutes int `json:"m"`
-		Months  int `json:"M"`
-	}
-	shop := app.New(app.Secret(calltest.SigningSecret))
-	app.Handle(shop, "find", func(_ context.Context, _ *app.Call, args query) (any, error) { return fmt.Sprint(args), nil })
-	server := httptest.NewServer(shop)
-	defer server.Close()
-	if got := call.NewHTTP(true).Call(t.Context(), calltest.Request(server.URL, "find", `{"m":1,"M":2}`)); string(got.Result) != `"{1 2}"` {
-		t.Errorf("got %+v", got)
 	}
 }

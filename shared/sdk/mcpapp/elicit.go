@@ -10,8 +10,6 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
-
-	"github.com/tapgate-dev/tapgate/shared/jsonval"
 )
 
 // parkingRevision is the first in which a call ends while the user thinks.
@@ -129,7 +127,7 @@ func ask(ctx context.Context, question *mcp.ElicitParams) (*answer, error) {
 	}
 	if given, ok := d.request.Params.InputResponses[key].(*mcp.ElicitResult); ok {
 		arrived, _ := ctx.Value(arrivalKey{}).(arrival)
-		if d.answers[key], err = answerOf(given, jsonval.Get(arrived.params, "inputResponses", key)); err != nil {
+		if d.answers[key], err = answerOf(given, lookup(arrived.params, "inputResponses", key)); err != nil {
 			return nil, err
 		}
 	}

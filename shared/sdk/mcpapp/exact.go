@@ -12,7 +12,6 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/sdk/app"
 )
 
@@ -27,9 +26,9 @@ type answer struct {
 
 // answerOf falls back on what the SDK decoded when the text is not to be had, as
 // on a server without Handler. It then refuses a number that may have been rounded.
-func answerOf(result *mcp.ElicitResult, text jsonval.Value) (*answer, error) {
+func answerOf(result *mcp.ElicitResult, text json.RawMessage) (*answer, error) {
 	if len(text) > 0 {
-		return &answer{result.Action, json.RawMessage(jsonval.Get(text, "content"))}, nil
+		return &answer{result.Action, lookup(text, "content")}, nil
 	}
 	for name, value := range result.Content {
 		if number, ok := value.(float64); ok && math.Abs(number) >= 1<<53 {
@@ -42,20 +41,19 @@ func answerOf(result *mcp.ElicitResult, text jsonval.Value) (*answer, error) {
 
 // decodeContent holds a form's content to its schema, and decodes it.
 func decodeContent(content json.RawMessage, form *jsonschema.Resolved, into any) error {
-	text := jsonval.Value(content)
-	if jsonval.Absent(text) {
-		text = jsonval.Value("{}")
+	if len(content) == 0 || string(content) == "null" {
+		content = json.RawMessage("{}")
 	}
 	var values map[string]any
-	if err := json.Unmarshal(text, &values); err != nil {
+	if err := json.Unmarshal(content, &values); err != nil {
 		return err
 	}
 	if err := form.Validate(values); err != nil {
 		return err
 	}
 	fields := form.Schema().Properties
-	var members []jsonval.Member
-	for name, value := range jsonval.Members(text) {
+	var pairs []string
+	for name, value := range members(content) {
 		// The schema lets Amount pass unchecked, and an untagged field would take it for amount.
 		isLike := func(listed string) bool { return strings.EqualFold(listed, name) }
 		if fields[name] == nil && slices.ContainsFunc(slices.Collect(maps.Keys(fields)), isLike) {
@@ -64,15 +62,16 @@ func decodeContent(content json.RawMessage, form *jsonschema.Resolved, into any)
 		if fields[name] != nil && fields[name].Type == "integer" {
 			value = plainInteger(value)
 		}
-		members = append(members, jsonval.Member{Name: name, Value: value})
+		key, _ := json.Marshal(name) // a string always encodes
+		pairs = append(pairs, string(key)+":"+string(value))
 	}
-	return app.Decode(jsonval.Object(members...), into)
+	return app.Decode([]byte("{"+strings.Join(pairs, ",")+"}"), into)
 }
 
 // plainInteger spells 2.0 as 2: a schema takes it for an integer, and an int does not.
-func plainInteger(number jsonval.Value) jsonval.Value {
+func plainInteger(number json.RawMessage) json.RawMessage {
 	if exact, ok := new(big.Rat).SetString(string(number)); ok && exact.IsInt() {
-		return jsonval.Value(exact.Num().String())
+		return json.RawMessage(exact.Num().String())
 	}
 	return number
 }

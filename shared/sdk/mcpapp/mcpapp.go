@@ -13,7 +13,6 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/sdk/app"
 )
 
@@ -28,7 +27,7 @@ type arrivalKey struct{}
 
 // arrival is what Handler learned from a request's bytes.
 type arrival struct {
-	params  jsonval.Value
+	params  json.RawMessage
 	refusal error // of its signature
 }
 
@@ -42,7 +41,7 @@ func Handler(server *mcp.Server, secrets app.Secrets) http.Handler {
 	)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, err := app.Verify(r, secrets)
-		r = r.WithContext(context.WithValue(r.Context(), arrivalKey{}, arrival{jsonval.Get(body, "params"), err}))
+		r = r.WithContext(context.WithValue(r.Context(), arrivalKey{}, arrival{lookup(body, "params"), err}))
 		r.Body = io.NopCloser(bytes.NewReader(body))
 		handler.ServeHTTP(w, r)
 	})
@@ -65,7 +64,7 @@ func admit(next mcp.MethodHandler) mcp.MethodHandler {
 		if arrived.refusal != nil {
 			return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidRequest, Message: arrived.refusal.Error()}
 		}
-		if preview := jsonval.Get(arrived.params, "_meta", metaPreview); preview != nil {
+		if preview := lookup(arrived.params, "_meta", metaPreview); preview != nil {
 			request.GetParams().GetMeta()[metaPreviewText] = json.RawMessage(preview)
 		}
 		return next(ctx, method, request)

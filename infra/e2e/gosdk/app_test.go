@@ -1,14 +1,12 @@
-package app_test
+package gosdk_test
 
 import (
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"log"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"strings"
 	"testing"
 	"time"
@@ -21,17 +19,6 @@ import (
 
 type refund struct {
 	Amount json.Number `json:"amount"`
-}
-
-func Example() {
-	shop := app.New(app.Secret(os.Getenv("TAPGATE_SIGNING_SECRET")))
-	app.Handle(shop, "refund", func(_ context.Context, call *app.Call, args refund) (any, error) {
-		if args.Amount == "" {
-			return nil, app.Refuse("Say how much to refund")
-		}
-		return map[string]any{"refunded": args.Amount, "to": call.User}, nil
-	})
-	log.Fatal(http.ListenAndServe("127.0.0.1:8080", shop))
 }
 
 func TestWhatAHandlerReturnsDecidesTheOutcome(t *testing.T) {
@@ -97,5 +84,44 @@ func TestOnlyAFreshSignedCallRuns(t *testing.T) {
 		if reply.Code != c.status || !strings.Contains(reply.Body.String(), c.words) || ran != (c.status == 200) {
 			t.Errorf("%+v: got %d %s", c, reply.Code, reply.Body)
 		}
+	}
+}
+
+func TestAHandlerNeverGetsAnotherAmountThanTheUserSaw(t *testing.T) {
+	type order struct {
+		refund
+		Payment *refund `json:"payment"`
+	}
+	shop := app.New(app.Secret(calltest.SigningSecret))
+	app.Handle(shop, "pay", func(_ context.Context, c *app.Call, args order) (any, error) {
+		t.Errorf("it ran with %+v and the preview %s", args, c.Preview)
+		return nil, nil
+	})
+	server := httptest.NewServer(shop)
+	defer server.Close()
+	for _, c := range []struct{ args, preview string }{
+		{`{"payment":{"amount":5,"Amount":5000}}`, `{}`},
+		{`{"Amount":5000}`, `{}`},
+		{`{}`, `{"amount":5,"Amount":5000}`},
+	} {
+		request := calltest.Request(server.URL, "pay", c.args)
+		request.Preview = jsonval.Value(c.preview)
+		if got := call.NewHTTP(true).Call(t.Context(), request); got.Status != call.Failed || !strings.Contains(got.Error, "/Amount") {
+			t.Errorf("%+v: got %+v", c, got)
+		}
+	}
+}
+
+func TestKeysThatDifferInCaseEachFillTheirOwnField(t *testing.T) {
+	type query struct {
+		Minutes int `json:"m"`
+		Months  int `json:"M"`
+	}
+	shop := app.New(app.Secret(calltest.SigningSecret))
+	app.Handle(shop, "find", func(_ context.Context, _ *app.Call, args query) (any, error) { return fmt.Sprint(args), nil })
+	server := httptest.NewServer(shop)
+	defer server.Close()
+	if got := call.NewHTTP(true).Call(t.Context(), calltest.Request(server.URL, "find", `{"m":1,"M":2}`)); string(got.Result) != `"{1 2}"` {
+		t.Errorf("got %+v", got)
 	}
 }

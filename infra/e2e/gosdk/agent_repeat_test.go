@@ -1,4 +1,4 @@
-package agent_test
+package gosdk_test
 
 import (
 	"encoding/json"
@@ -24,7 +24,7 @@ func (s *shop) turn(id string) toolset {
 
 func TestKeysAreAsInTheListThatBothSDKsShare(t *testing.T) {
 	var cases []struct{ Name, Turn, ID, Action, Args, Key string }
-	want(t, json.Unmarshal(must(os.ReadFile("testdata/keys.json")), &cases), nil)
+	want(t, json.Unmarshal(must(os.ReadFile(world.Root("shared", "sdk", "agent", "testdata", "keys.json"))), &cases), nil)
 	s := newShop(t, 0)
 	for _, c := range cases {
 		outcome := s.tools(agent.Turn{User: "u_1", ID: c.Turn, Wait: -1}).call("shop__"+c.Action, c.ID, c.Args)
@@ -78,15 +78,5 @@ func TestARepeatedReadIsNeverStale(t *testing.T) {
 	for _, result := range []string{`{"items":1}`, `{"items":2}`} {
 		s.app.Answers("look", http.StatusOK, result)
 		want(t, tools.call("shop__look", "call_0", `{}`).Text, `{"state":"done","message":"Look is done.","result":`+result+`}`)
-	}
-}
-
-func TestTheModelReadsACaveatInPlaceOfDone(t *testing.T) {
-	for caveat, isError := range map[agent.Caveat]bool{agent.Accepted: false, agent.QuestionDeclined: true, agent.QuestionExpired: true, "a_later_one": true} {
-		client, _ := scripted(reply{status: http.StatusOK, body: `{"id":"inv_1","state":"done","caveat":"` + string(caveat) + `","message":"Why."}`})
-		outcome := client.Tools([]agent.Action{{App: "shop", Action: "add"}}, agent.Turn{User: "u_1"})[0].Call(t.Context(), "call_1", nil)
-		want(t, outcome.Text, `{"state":"`+string(caveat)+`","message":"Why."}`)
-		want(t, outcome.IsError, isError)
-		want(t, outcome.Invocation.State, agent.Done)
 	}
 }

@@ -1,4 +1,7 @@
-package agent_test
+// Package gosdk_test runs the Go SDKs against the real server. These tests are here,
+// and not beside the SDKs, because `go mod tidy` follows a dependency's tests: there
+// they would put all of the server's requirements in every user's go.sum.
+package gosdk_test
 
 import (
 	"encoding/json"

@@ -1,4 +1,4 @@
-package mcpapp_test
+package gosdk_test
 
 import (
 	"context"
