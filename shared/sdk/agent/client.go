@@ -1,8 +1,8 @@
 // Package agent is the client with which an AI agent proposes actions to
 // Tapgate. Client.Tools is all that most agent loops need.
 //
-// Every request is tried again, unchanged, after a lost reply or an outage. What
-// fails for good is an *Error.
+// Every request is retried, unchanged, after a lost reply or an outage. A request
+// that still fails returns an *Error.
 package agent
 
 import (
@@ -24,7 +24,7 @@ type Config struct {
 	URL string
 	// Key is an agent key, tg_agent_….
 	Key string
-	// Attempts is the most tries of one request: 6 by default.
+	// Attempts is how many times one request may be sent: 6 by default.
 	Attempts int
 	// Transport is http.DefaultTransport by default.
 	Transport http.RoundTripper
@@ -59,16 +59,16 @@ func New(config Config) (*Client, error) {
 
 func isLoopback(host string) bool { return host == "localhost" || net.ParseIP(host).IsLoopback() }
 
-// WithBlocks returns a client for a user whose build draws these block types. A
-// new client declares none, so every write waits on a card. Name "action_done"
-// only if the user will see the line and its Undo button.
+// WithBlocks returns a client for a user whose UI can draw these block types. A
+// new client declares none, so every write waits for approval on a card. Include
+// "action_done" only if the user will see that line and its Undo button.
 func (c *Client) WithBlocks(types ...string) *Client {
-	declaring := *c
-	declaring.blocks = slices.Clone(types)
-	return &declaring
+	client := *c
+	client.blocks = slices.Clone(types)
+	return &client
 }
 
-// Catalogue lists the actions of every app that is on.
+// Catalogue lists the actions of every enabled app.
 func (c *Client) Catalogue(ctx context.Context) ([]Action, error) {
 	type page struct {
 		Actions    []Action
@@ -87,34 +87,34 @@ func (c *Client) Catalogue(ctx context.Context) ([]Action, error) {
 	}
 }
 
-// Invoke proposes an action, which runs at once or raises a card. The same key
-// again returns the invocation as it stands. An action that fails is no error:
-// see the invocation's State.
+// Invoke proposes an action, which runs at once or opens a card for the user.
+// Sending the same key again runs nothing, and returns the existing invocation. An
+// action that fails is not an error here: check the invocation's State.
 func (c *Client) Invoke(ctx context.Context, proposal Proposal) (*Invocation, error) {
 	return c.invoke(ctx, proposal, nil)
 }
 
-func (c *Client) invoke(ctx context.Context, proposal Proposal, onLost func()) (*Invocation, error) {
+func (c *Client) invoke(ctx context.Context, proposal Proposal, onLostReply func()) (*Invocation, error) {
 	if proposal.Key == "" || strings.ContainsFunc(proposal.Key, unicode.IsControl) {
 		return nil, &Error{Code: "invalid_request", Detail: "a proposal needs a key with no control characters"}
 	}
-	return fetch[Invocation](ctx, c, request{method: http.MethodPost, path: "invocations", key: proposal.Key, body: proposal, onLost: onLost})
+	return fetch[Invocation](ctx, c, request{method: http.MethodPost, path: "invocations", key: proposal.Key, body: proposal, onLostReply: onLostReply})
 }
 
-// Get returns an invocation as it stands.
+// Get returns an invocation's current state.
 func (c *Client) Get(ctx context.Context, id string) (*Invocation, error) {
-	return c.about(ctx, id, request{method: http.MethodGet})
+	return c.invocationRequest(ctx, id, request{method: http.MethodGet})
 }
 
-// Withdraw takes back a proposal that has not been sent. Once it has, the error's
-// code is already_claimed.
+// Withdraw cancels a proposal that has not yet been sent to the app. If it has
+// been, the error's code is already_claimed.
 func (c *Client) Withdraw(ctx context.Context, id string) (*Invocation, error) {
-	return c.about(ctx, id, request{method: http.MethodPost, path: "/withdraw"})
+	return c.invocationRequest(ctx, id, request{method: http.MethodPost, path: "/withdraw"})
 }
 
-// about sends a request below an invocation's path. The id may be a model's, so
-// it must not be able to name another route.
-func (c *Client) about(ctx context.Context, id string, r request) (*Invocation, error) {
+// invocationRequest sends a request to a path under one invocation. The id may come
+// from a model, so one that could reach another route, such as "..", is refused.
+func (c *Client) invocationRequest(ctx context.Context, id string, r request) (*Invocation, error) {
 	if id == "" || id != url.PathEscape(id) || strings.Contains(id, ".") {
 		return nil, notFound()
 	}

@@ -8,7 +8,7 @@ import (
 
 // The codes that the client gives itself. The rest are the API's.
 const (
-	// CodeNetwork is no reply, or the context's end. The Error wraps the cause.
+	// CodeNetwork means that no reply came, or that the context ended. The Error wraps the cause.
 	CodeNetwork = "network"
 	// CodeUnexpectedReply is a reply that is not Tapgate's, such as a gateway's.
 	CodeUnexpectedReply = "unexpected_reply"
@@ -23,8 +23,8 @@ type Error struct {
 	Detail string `json:"detail"`
 	// Fields names each argument at fault.
 	Fields []FieldError `json:"errors"`
-	// InDoubt is set if some try may have taken effect. Send a proposal again
-	// only under the same key.
+	// InDoubt is set if any attempt may have taken effect. In that case, resend a
+	// proposal only under the same key, or the action could run twice.
 	InDoubt bool `json:"-"`
 
 	cause      error
@@ -41,15 +41,16 @@ func (e *Error) Error() string { return "tapgate: " + e.Code + ": " + e.Detail }
 
 func (e *Error) Unwrap() error { return e.cause }
 
-// unanswered reports whether the request may have taken effect with no word of it.
-func (e *Error) unanswered() bool {
+// mayHaveTakenEffect reports whether Tapgate may have acted on the request although
+// no usable reply came. A 2xx is an Error only when its body cannot be read.
+func (e *Error) mayHaveTakenEffect() bool {
 	return e.Code == CodeNetwork || e.Status/100 == 2 || e.Status == http.StatusRequestTimeout || e.Status >= 500
 }
 
-// passing reports whether the same request may fare better soon. Tapgate's own
-// 429s are quotas, which do not pass in seconds; a gateway's is a throttle.
-func (e *Error) passing() bool {
-	return e.unanswered() || e.Status == http.StatusTooManyRequests && e.Code == CodeUnexpectedReply
+// retryable reports whether the same request may succeed soon. A gateway's 429 is
+// a brief throttle, but Tapgate's own is a quota that will not clear in seconds.
+func (e *Error) retryable() bool {
+	return e.mayHaveTakenEffect() || e.Status == http.StatusTooManyRequests && e.Code == CodeUnexpectedReply
 }
 
 // asError returns the *Error in err's chain, or nil if there is none.
@@ -59,6 +60,6 @@ func asError(err error) *Error {
 	return failure
 }
 
-func noReply(cause error) *Error {
+func networkError(cause error) *Error {
 	return &Error{Code: CodeNetwork, Detail: "no reply came: " + cause.Error(), cause: cause}
 }

@@ -7,15 +7,16 @@ import (
 	"encoding/json"
 )
 
-// keyOf derives a tool call's idempotency key. The call's id alone will not do:
-// some providers send none, a very long one, or call_0 in every turn. The
-// TypeScript SDK derives the same, and testdata/keys.json holds both to it.
+// keyOf derives a tool call's idempotency key. The call's id alone is not enough:
+// some providers send none, a very long one, or call_0 in every turn. The TypeScript
+// SDK derives the same keys, and both are tested against testdata/keys.json.
 func keyOf(id string, proposal Proposal, args []byte) string {
 	return digest(args, proposal.Turn, id, proposal.App, proposal.Action)
 }
 
-// signatureOf is the same for two spellings of one proposal.
-func signatureOf(proposal Proposal, args []byte) string {
+// fingerprintOf identifies an action and its arguments, whatever the tool call's id
+// and however the JSON is spaced or ordered.
+func fingerprintOf(proposal Proposal, args []byte) string {
 	return digest(args, proposal.App, proposal.Action)
 }
 

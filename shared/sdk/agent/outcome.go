@@ -6,13 +6,13 @@ import (
 	"slices"
 )
 
-// Outcome is what came of a tool call.
+// Outcome is the result of a tool call.
 type Outcome struct {
 	// Text is for the model: a JSON object with message and, where there are any,
 	// state and result.
 	Text string
-	// IsError is set unless the action is done or may still be. It is also set if
-	// the app ended without the answer that it asked the user for.
+	// IsError is false if the action is done or still pending. It is true otherwise,
+	// and also if the app finished without an answer to a question that it asked the user.
 	IsError bool
 	// Invocation is nil if the proposal was refused, or got no reply.
 	Invocation *Invocation
@@ -20,14 +20,14 @@ type Outcome struct {
 	Err *Error
 }
 
-// settled reports whether it is known for good what happened.
-func (o Outcome) settled() bool {
+// isFinal reports whether the outcome is known and will not change.
+func (o Outcome) isFinal() bool {
 	return o.Invocation != nil && !o.Invocation.Pending() && o.Invocation.State != Unknown
 }
 
-// report is all that a model is told. It holds no block: their links to files
-// would let a model pass one on without the user's consent.
-type report struct {
+// toolResult is all that a model is told. It leaves out the blocks, because they hold
+// links to files, which a model could pass on without the user's consent.
+type toolResult struct {
 	Repeat       bool            `json:"repeat,omitempty"`
 	State        string          `json:"state,omitempty"`
 	Message      string          `json:"message"`
@@ -37,38 +37,39 @@ type report struct {
 	Errors       []FieldError    `json:"errors,omitempty"`
 }
 
-func (r report) text() string {
+func (r toolResult) text() string {
 	text, _ := encode(r) // its JSON parts were decoded from a reply
 	return string(text)
 }
 
-// What a model reads before the outcome of an invocation that its call did not make.
+// These go before the message when a call returns an invocation that already existed.
 const (
-	repeated      = "Nothing new ran: this call repeats an earlier one, and what follows is that call's outcome. "
-	maybeRepeated = "Nothing new ran if you had made this same call before: what follows is then that call's outcome. "
+	definiteRepeatNote = "Nothing new ran: this call repeats an earlier one, and what follows is that call's outcome. "
+	possibleRepeatNote = "Nothing new ran if you had made this same call before: what follows is then that call's outcome. "
 )
 
-// reached gives a caveat in place of the state, which a model would take for a plain success.
-func reached(invocation *Invocation, repeatNote string) Outcome {
-	told := report{
-		Repeat: repeatNote == repeated, State: cmp.Or(string(invocation.Caveat), string(invocation.State)),
+// outcomeOf describes an invocation to the model. A caveat replaces the state,
+// because a model would take "done" for a plain success.
+func outcomeOf(invocation *Invocation, repeatNote string) Outcome {
+	result := toolResult{
+		Repeat: repeatNote == definiteRepeatNote, State: cmp.Or(string(invocation.Caveat), string(invocation.State)),
 		Message: repeatNote + invocation.Message, Result: invocation.Result,
 	}
 	if invocation.Pending() {
-		told.InvocationID = invocation.ID
-		told.Message += " Do not make the call again. For its outcome, call " + waitTool + "."
+		result.InvocationID = invocation.ID
+		result.Message += " Do not make the call again. For its outcome, call " + waitTool + "."
 	}
 	if slices.ContainsFunc(invocation.History, func(step Step) bool { return step.Event == "edited" }) {
-		told.Args = invocation.Args
+		result.Args = invocation.Args
 	}
 	succeeded := invocation.State == Done && (invocation.Caveat == "" || invocation.Caveat == Accepted)
-	return Outcome{Text: told.text(), IsError: !invocation.Pending() && !succeeded, Invocation: invocation}
+	return Outcome{Text: result.text(), IsError: !invocation.Pending() && !succeeded, Invocation: invocation}
 }
 
-func failed(failure *Error) Outcome {
-	told := report{Message: "This call was refused: " + failure.Detail, Errors: failure.Fields}
+func failureOutcome(failure *Error) Outcome {
+	result := toolResult{Message: "This call was refused: " + failure.Detail, Errors: failure.Fields}
 	if failure.InDoubt {
-		told = report{State: string(Unknown), Message: "Tapgate did not answer, so this may or may not have happened. Tell the user, and do not try it another way."}
+		result = toolResult{State: string(Unknown), Message: "Tapgate did not answer, so this may or may not have happened. Tell the user, and do not try it another way."}
 	}
-	return Outcome{Text: told.text(), IsError: true, Err: failure}
+	return Outcome{Text: result.text(), IsError: true, Err: failure}
 }

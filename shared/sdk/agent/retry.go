@@ -17,12 +17,12 @@ import (
 
 const (
 	defaultAttempts = 6
-	// attemptTimeout is past the 29 s at which the gateway cuts a request.
+	// attemptTimeout is longer than API Gateway's own limit of 29 s.
 	attemptTimeout = 35 * time.Second
-	firstPause     = 500 * time.Millisecond
-	longestPause   = 8 * time.Second
-	// longestRetryAfter is the most that a caller is kept waiting on a server's word.
-	longestRetryAfter = time.Minute
+	initialBackoff = 500 * time.Millisecond
+	maxBackoff     = 8 * time.Second
+	// maxRetryAfter is the longest Retry-After that is waited out. A longer one fails the request.
+	maxRetryAfter = time.Minute
 )
 
 // request is one call of the API. Each of them is safe to send twice.
@@ -31,7 +31,7 @@ type request struct {
 	query        url.Values
 	key          string
 	body         any
-	onLost       func() // if set, told of each try that may have arrived and got no answer
+	onLostReply  func() // optional; called after each attempt that failed but may have taken effect
 }
 
 func fetch[Reply any](ctx context.Context, c *Client, r request) (*Reply, error) {
@@ -61,12 +61,12 @@ func fetch[Reply any](ctx context.Context, c *Client, r request) (*Reply, error)
 	err := c.retry(ctx, func() *Error {
 		ctx, cancel := context.WithTimeout(ctx, attemptTimeout)
 		defer cancel()
-		got, failure := c.exchange(ctx, r.method, address, header, bytes.NewReader(body), int64(len(body)))
+		got, failure := c.send(ctx, r.method, address, header, bytes.NewReader(body), int64(len(body)))
 		if reply = nil; failure == nil && (got.status != http.StatusOK || json.Unmarshal(got.body, &reply) != nil || reply == nil) {
-			failure = got.refusal()
+			failure = got.toError()
 		}
-		if failure != nil && failure.unanswered() && r.onLost != nil {
-			r.onLost()
+		if failure != nil && failure.mayHaveTakenEffect() && r.onLostReply != nil {
+			r.onLostReply()
 		}
 		return failure
 	})
@@ -76,7 +76,8 @@ func fetch[Reply any](ctx context.Context, c *Client, r request) (*Reply, error)
 	return reply, nil
 }
 
-// retry repeats a try until it succeeds, is refused for good, or runs out of attempts.
+// retry calls try until it succeeds, fails with an error that is not retryable, or
+// runs out of attempts.
 func (c *Client) retry(ctx context.Context, try func() *Error) error {
 	inDoubt := false
 	for attempt := 1; ; attempt++ {
@@ -84,10 +85,10 @@ func (c *Client) retry(ctx context.Context, try func() *Error) error {
 		if failure == nil {
 			return nil
 		}
-		// A refusal of this try says nothing of an earlier one whose reply was lost.
-		inDoubt = inDoubt || failure.unanswered()
+		// Even if this attempt was refused, an earlier one may have taken effect.
+		inDoubt = inDoubt || failure.mayHaveTakenEffect()
 		failure.InDoubt = inDoubt
-		if !failure.passing() || attempt >= c.attempts || failure.retryAfter > longestRetryAfter {
+		if !failure.retryable() || attempt >= c.attempts || failure.retryAfter > maxRetryAfter {
 			return failure
 		}
 		if !sleep(ctx, max(failure.retryAfter, backoff(attempt))) {
@@ -97,22 +98,23 @@ func (c *Client) retry(ctx context.Context, try func() *Error) error {
 	}
 }
 
-type answer struct {
+// rawReply is an HTTP response whose body has been read.
+type rawReply struct {
 	status int
 	header http.Header
 	body   []byte
 }
 
-func (a *answer) refusal() *Error {
+func (r *rawReply) toError() *Error {
 	failure := &Error{}
-	if json.Unmarshal(a.body, failure) != nil || failure.Code == "" {
-		failure = &Error{Code: CodeUnexpectedReply, Detail: fmt.Sprintf("a reply with status %d is not in Tapgate's format", a.status)}
+	if json.Unmarshal(r.body, failure) != nil || failure.Code == "" {
+		failure = &Error{Code: CodeUnexpectedReply, Detail: fmt.Sprintf("a reply with status %d is not in Tapgate's format", r.status)}
 	}
-	failure.Status, failure.retryAfter = a.status, retryAfter(a.header)
+	failure.Status, failure.retryAfter = r.status, retryAfter(r.header)
 	return failure
 }
 
-func (c *Client) exchange(ctx context.Context, method, address string, header http.Header, body io.Reader, size int64) (*answer, *Error) {
+func (c *Client) send(ctx context.Context, method, address string, header http.Header, body io.Reader, size int64) (*rawReply, *Error) {
 	if size == 0 {
 		body = http.NoBody // or net/http would take the length as unknown
 	}
@@ -121,18 +123,18 @@ func (c *Client) exchange(ctx context.Context, method, address string, header ht
 		return nil, &Error{Code: "invalid_request", Detail: withoutURL(err).Error()}
 	}
 	request.Header, request.ContentLength = header.Clone(), size
-	// net/http would resend by itself, and hide from InDoubt that a reply was lost.
+	// Stop net/http from resending by itself: InDoubt must count every lost reply.
 	request.GetBody = nil
 	response, err := c.http.Do(request)
 	if err != nil {
-		return nil, noReply(withoutURL(err))
+		return nil, networkError(withoutURL(err))
 	}
 	defer response.Body.Close()
 	content, err := io.ReadAll(response.Body)
 	if err != nil {
-		return nil, noReply(err)
+		return nil, networkError(err)
 	}
-	return &answer{response.StatusCode, response.Header, content}, nil
+	return &rawReply{response.StatusCode, response.Header, content}, nil
 }
 
 // withoutURL keeps an upload's signed link out of the caller's log.
@@ -155,9 +157,9 @@ func retryAfter(header http.Header) time.Duration {
 	return 0
 }
 
-// backoff is spread so that clients do not all return at once.
+// backoff is exponential, with jitter so that clients do not all retry at once.
 func backoff(attempt int) time.Duration {
-	pause := min(firstPause<<min(attempt-1, 10), longestPause)
+	pause := min(initialBackoff<<min(attempt-1, 10), maxBackoff)
 	return pause/2 + rand.N(pause/2)
 }
 
@@ -171,7 +173,7 @@ func sleep(ctx context.Context, pause time.Duration) bool {
 	}
 }
 
-// encode leaves <, > and & as they are, which escapes would make six times as long.
+// encode is json.Marshal without HTML escaping, which turns each <, > and & into six bytes.
 func encode(value any) ([]byte, error) {
 	var text bytes.Buffer
 	encoder := json.NewEncoder(&text)

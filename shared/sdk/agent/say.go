@@ -23,7 +23,8 @@ func withSay(input json.RawMessage) (json.RawMessage, bool) {
 	if properties[sayArgument] != nil {
 		return input, false
 	}
-	// The text is extended, since a map would lose the order that a model fills them in.
+	// Append to the JSON text. A map would lose the order of the properties, which
+	// is the order in which a model fills them in.
 	listed := "{"
 	if len(properties) > 0 {
 		listed = string(bytes.TrimSuffix(schema["properties"], []byte("}"))) + ","
@@ -36,13 +37,14 @@ func withSay(input json.RawMessage) (json.RawMessage, bool) {
 	return extended, true
 }
 
-// takeSay parts _say from the arguments. Malformed ones are left for Invoke to refuse.
-func takeSay(args json.RawMessage) (rest json.RawMessage, say string) {
+// splitSay separates _say from the arguments. Malformed arguments are returned as
+// they are, for Invoke to refuse.
+func splitSay(args json.RawMessage) (rest json.RawMessage, say string) {
 	var members object
 	if json.Unmarshal(args, &members) != nil || members[sayArgument] == nil {
 		return args, ""
 	}
-	_ = json.Unmarshal(members[sayArgument], &say) // anything but text leaves the template
+	_ = json.Unmarshal(members[sayArgument], &say) // if it is not a string, Tapgate uses its own wording
 	delete(members, sayArgument)
 	rest, err := encode(members)
 	if err != nil {

@@ -18,7 +18,7 @@ type File struct {
 }
 
 // Upload stores a file, and returns the id to pass as a file argument. The bytes
-// are streamed, and read again for each try. An *os.File or a *bytes.Reader serves.
+// are streamed, and read again for each attempt. Pass an *os.File or a *bytes.Reader.
 func (c *Client) Upload(ctx context.Context, file File, content io.ReaderAt) (id string, err error) {
 	if file.Size >= 0 && !hasSize(content, file.Size) {
 		return "", &Error{Code: "invalid_request", Detail: fmt.Sprintf("the content does not read as the %d bytes that Size gives", file.Size)}
@@ -33,15 +33,15 @@ func (c *Client) Upload(ctx context.Context, file File, content io.ReaderAt) (id
 	if err != nil {
 		return "", err
 	}
-	header := http.Header{} // the link is its own credential, and the key is not for the file store
+	header := http.Header{} // the link is signed, and the agent key must not reach the file store
 	for name, value := range slot.Upload.Headers {
 		header.Set(name, value)
 	}
 	err = c.retry(ctx, func() *Error {
-		got, failure := c.exchange(ctx, slot.Upload.Method, slot.Upload.URL, header, io.NewSectionReader(content, 0, file.Size), file.Size)
-		// A link takes one upload, so 412 means that a try whose reply was lost has stored it.
+		got, failure := c.send(ctx, slot.Upload.Method, slot.Upload.URL, header, io.NewSectionReader(content, 0, file.Size), file.Size)
+		// A link accepts one upload, so 412 means that an earlier attempt stored the file.
 		if failure == nil && got.status/100 != 2 && got.status != http.StatusPreconditionFailed {
-			failure = got.refusal()
+			failure = got.toError()
 			failure.Detail = fmt.Sprintf("the file store refused the upload with status %d", got.status)
 		}
 		return failure
@@ -52,7 +52,8 @@ func (c *Client) Upload(ctx context.Context, file File, content io.ReaderAt) (id
 	return slot.ID, nil
 }
 
-// hasSize keeps a wrong Size from storing part of a file.
+// hasSize reports whether the content is exactly size bytes long. A wrong Size
+// would otherwise store part of a file.
 func hasSize(content io.ReaderAt, size int64) bool {
 	from := max(size-1, 0)
 	n, _ := content.ReadAt(make([]byte, 2), from)

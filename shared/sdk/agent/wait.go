@@ -10,41 +10,41 @@ import (
 	"time"
 )
 
-// longestPoll is the most that Tapgate holds one request.
-const longestPoll = 20 * time.Second
+// maxLongPoll is the longest that Tapgate keeps one request open.
+const maxLongPoll = 20 * time.Second
 
-// Wait follows an invocation, from Invoke or Get, until it has an outcome. It
-// outlasts outages.
+// Wait polls an invocation, from Invoke or Get, until it has an outcome. It keeps
+// polling through outages.
 //
-// A wait that runs out is no refusal: at the context's deadline it returns the
-// invocation as last seen, still Pending, and no error. The card stays open, as
-// it does when the context is cancelled. Withdraw closes it.
+// Reaching the context's deadline is not an error: Wait returns the invocation as
+// last seen, still Pending. The card stays open, as it does when the context is
+// cancelled. Withdraw closes it.
 func (c *Client) Wait(ctx context.Context, invocation *Invocation) (*Invocation, error) {
-	return c.follow(ctx, invocation, func(*Invocation) {})
+	return c.poll(ctx, invocation, func(*Invocation) {})
 }
 
-// follow tells seen of each new revision. With an error, it still returns the last of them.
-func (c *Client) follow(ctx context.Context, last *Invocation, seen func(*Invocation)) (*Invocation, error) {
+// poll calls onChange with each new revision. It returns the last one, even with an error.
+func (c *Client) poll(ctx context.Context, last *Invocation, onChange func(*Invocation)) (*Invocation, error) {
 	for last.Pending() && ctx.Err() == nil {
-		hold := longestPoll
+		hold := maxLongPoll
 		if deadline, ok := ctx.Deadline(); ok {
 			hold = max(min(hold, time.Until(deadline)), time.Second)
 		}
 		query := url.Values{"wait": {strconv.Itoa(int(math.Ceil(hold.Seconds())))}}
-		next, err := c.about(ctx, last.ID, request{method: http.MethodGet, query: query})
-		if failure := asError(err); failure != nil && failure.passing() {
+		next, err := c.invocationRequest(ctx, last.ID, request{method: http.MethodGet, query: query})
+		if failure := asError(err); failure != nil && failure.retryable() {
 			sleep(ctx, max(failure.retryAfter, backoff(c.attempts)))
 			continue
 		} else if err != nil {
 			return last, err
 		}
 		if next.Revision != last.Revision {
-			seen(next)
+			onChange(next)
 		}
 		last = next
 	}
 	if last.Pending() && errors.Is(ctx.Err(), context.Canceled) {
-		return last, noReply(ctx.Err())
+		return last, networkError(ctx.Err())
 	}
 	return last, nil
 }

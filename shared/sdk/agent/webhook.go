@@ -32,7 +32,8 @@ type EventData struct {
 	State        State  `json:"state"`
 	Conversation string `json:"conversation"`
 	Key          string `json:"idempotency_key"`
-	// Deferred is set if the proposal had been answered already, so the agent needs waking.
+	// Deferred is set if the request that made the proposal had already returned, so
+	// the agent has not heard this outcome and needs to be woken.
 	Deferred bool   `json:"deferred"`
 	App      string `json:"app"`
 	Action   string `json:"action"`

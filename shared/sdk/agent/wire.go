@@ -23,8 +23,8 @@ type Action struct {
 
 // Proposal is a request to use an action.
 type Proposal struct {
-	// Key makes a repeat harmless. It is required, is scoped to the user and the
-	// conversation, and must be new for each action: not every provider's tool-call id is.
+	// Key is the idempotency key, and is required. It is scoped to the user and the
+	// conversation, and must be new for each action. Some providers reuse tool-call ids.
 	Key    string `json:"-"`
 	User   string `json:"user"`
 	App    string `json:"app"`
@@ -48,8 +48,8 @@ type State string
 // The states, in lifecycle order.
 const (
 	Waiting   State = "waiting"   // a card is open
-	Ready     State = "ready"     // it may run, and is not yet claimed
-	Running   State = "running"   // it is claimed
+	Ready     State = "ready"     // it may run, and has not started
+	Running   State = "running"   // the app is being called
 	Done      State = "done"      // the app did it
 	Failed    State = "failed"    // it did not happen
 	Unknown   State = "unknown"   // it may have happened
@@ -58,7 +58,7 @@ const (
 	Withdrawn State = "withdrawn" // never sent: the agent took it back
 )
 
-// Caveat says why Done, or an undo's undone, must not be told as a plain success.
+// Caveat says why Done, or a finished undo, must not be reported as a plain success.
 type Caveat string
 
 // The caveats. After the last two, the app may have done nothing.
@@ -85,10 +85,11 @@ type Invocation struct {
 	Key          string          `json:"idempotency_key"`
 	State        State           `json:"state"`
 	Caveat       Caveat          `json:"caveat,omitzero"`
-	// Repeat is set in Invoke's reply if an earlier request made the invocation, and
-	// this one ran nothing. That may be the client's own try, whose reply was lost.
+	// Repeat is set in Invoke's reply if an earlier request made the invocation, and this
+	// one ran nothing. The earlier request may be this client's own, if its reply was lost.
 	Repeat bool `json:"repeat,omitzero"`
-	// Unfinished is also set while a done action's files are being fetched.
+	// Unfinished is set until there is an outcome, and also while a done action's files
+	// are being fetched.
 	Unfinished bool `json:"pending"`
 	// Message and Result are for the model.
 	Message string          `json:"message"`
@@ -106,12 +107,12 @@ type Invocation struct {
 	Revision int64 `json:"revision"`
 }
 
-// Pending reports whether waiting would tell more.
+// Pending reports whether the outcome is still to come.
 func (i *Invocation) Pending() bool {
 	return i.Unfinished || i.State == Waiting || i.State == Ready || i.State == Running
 }
 
-// Undo is where the taking back of an invocation stands.
+// Undo is the state of an invocation's undo.
 type Undo struct {
 	// State is available, unavailable, expired, running, undone, failed or unknown.
 	State     string    `json:"state"`

@@ -11,7 +11,7 @@ import (
 	"net/http"
 )
 
-// Call is one try of an action.
+// Call describes one attempt to run an action.
 type Call struct {
 	InvocationID string `json:"invocation_id"`
 	User         string `json:"user"`
@@ -109,7 +109,7 @@ func (a *App) run(r *http.Request) (any, error) {
 	if err := json.Unmarshal(body, &request); err != nil {
 		return nil, Refuse("the body is not a call: %v", err)
 	}
-	if request.Preview != nil { // a handler may read it with encoding/json, which ignores case
+	if request.Preview != nil { // check its keys now: a handler may read it with encoding/json, which ignores case
 		if err := Decode(request.Preview, new(json.RawMessage)); err != nil {
 			return nil, Refuse("the preview cannot be read: %v", err)
 		}

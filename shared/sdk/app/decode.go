@@ -20,9 +20,9 @@ import (
 //   - a key that differs in case from its field's json tag;
 //   - a whole number that a float64, or an any, would round.
 //
-// A field with no tag names no spelling, so it takes its name in any case.
+// A field with no json tag accepts its name in any case.
 func Decode(text []byte, into any) error {
-	if json.Valid(text) { // which also bounds its depth
+	if json.Valid(text) { // this also limits the nesting, and so the recursion below
 		decoder := json.NewDecoder(bytes.NewReader(text))
 		decoder.UseNumber()
 		if err := checkValue(decoder, reflect.TypeOf(into), ""); err != nil {
@@ -32,7 +32,8 @@ func Decode(text []byte, into any) error {
 	return json.Unmarshal(text, into)
 }
 
-// checkValue walks the next value beside the type that will take it, which is nil if none will.
+// checkValue checks the next JSON value against the type that it will be decoded
+// into, which is nil if the value will be ignored.
 func checkValue(decoder *json.Decoder, into reflect.Type, pointer string) error {
 	into = withoutPointers(into)
 	token, err := decoder.Token()
@@ -61,26 +62,26 @@ func checkObject(decoder *json.Decoder, into reflect.Type, pointer string) error
 		if !isName { // the object has ended
 			return err
 		}
-		at, place, holds := pointer+"/"+name, fold(name), elementOf(into)
-		taker, isField := fieldFor(fields, name)
+		at, identity, valueType := pointer+"/"+name, fold(name), elementOf(into)
+		target, isField := fieldFor(fields, name)
 		if isField {
-			place, holds = taker.name, taker.holds
+			identity, valueType = target.name, target.valueType
 		}
-		if twin, ok := seen[place]; ok {
-			return fmt.Errorf("the keys %s and %s could be taken for each other", twin, at)
+		if earlier, ok := seen[identity]; ok {
+			return fmt.Errorf("the keys %s and %s could be taken for each other", earlier, at)
 		}
-		seen[place] = at
-		if taker.tagged && taker.name != name {
-			return fmt.Errorf("the key %s must be spelled %q", at, taker.name)
+		seen[identity] = at
+		if target.tagged && target.name != name {
+			return fmt.Errorf("the key %s must be spelled %q", at, target.name)
 		}
-		if err := checkValue(decoder, holds, at); err != nil {
+		if err := checkValue(decoder, valueType, at); err != nil {
 			return err
 		}
 	}
 }
 
-// fold is the same for two names exactly when strings.EqualFold holds, which is
-// how encoding/json compares them.
+// fold returns the same string for two names exactly when strings.EqualFold is true,
+// which is how encoding/json compares them.
 func fold(name string) string {
 	return strings.Map(func(r rune) rune {
 		least := r
@@ -91,7 +92,8 @@ func fold(name string) string {
 	}, name)
 }
 
-// isRounded leaves fractions alone: whoever takes one as a float expects the nearest.
+// isRounded reports whether a whole number would change on its way into a float64.
+// Fractions are allowed, since whoever decodes one into a float expects the nearest value.
 func isRounded(number string, into reflect.Type) bool {
 	if into == nil || into.Kind() != reflect.Float64 && into.Kind() != reflect.Interface || strings.ContainsAny(number, ".eE") {
 		return false
@@ -101,9 +103,9 @@ func isRounded(number string, into reflect.Type) bool {
 }
 
 type field struct {
-	name   string
-	tagged bool
-	holds  reflect.Type
+	name      string
+	tagged    bool
+	valueType reflect.Type
 }
 
 // fieldsOf lists what encoding/json fills in a struct: its own fields, and then

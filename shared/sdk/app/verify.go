@@ -20,7 +20,8 @@ type Secrets func() []string
 func Secret(secret string) Secrets { return func() []string { return []string{secret} } }
 
 // Verify reads a request's body, and checks that Tapgate signed it in the last five
-// minutes. Its error is a *Refusal, never with 401, which would blame the user's token.
+// minutes. Its error is a *Refusal, never with status 401, which Tapgate would take
+// to mean that the user's access token is bad.
 func Verify(r *http.Request, secrets Secrets) ([]byte, error) {
 	if r.Method != http.MethodPost {
 		return nil, &Refusal{Status: http.StatusMethodNotAllowed, Message: "calls are POSTed"}

@@ -12,8 +12,9 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-// parkingRevision is the first in which a call ends while the user thinks.
-const parkingRevision = "2026-07-28"
+// inputRequestsRevision is the first revision of MCP in which a tool call returns its
+// questions and is sent again with the answers. Before it, the call stays open meanwhile.
+const inputRequestsRevision = "2026-07-28"
 
 // ErrWaiting is returned while a question has no answer. The tool must return at
 // once, and is run again from its start when the answer comes.
@@ -55,22 +56,23 @@ func Elicit[Content any](ctx context.Context, message, schema string) (Answer[Co
 	return answer, nil
 }
 
-// Visit asks the user to open a page, and reports whether they accepted, which in
-// Tapgate's web SDK says that they have finished there. Check that yourself. Its errors are as Elicit's.
+// Visit asks the user to open a page, and reports whether they accepted. In Tapgate's
+// web SDK, accepting means that they say they have finished there, so verify that
+// yourself. Handle its errors as you do Elicit's.
 func Visit(ctx context.Context, message, url string) (bool, error) {
 	result, err := ask(ctx, &mcp.ElicitParams{Mode: "url", Message: message, URL: url})
 	return err == nil && result.Action == "accept", err
 }
 
-type dialogueKey struct{}
+type toolRunKey struct{}
 
-// dialogue is one run of a tool. Earlier answers travel in the request state. It
-// needs no seal, for it holds nothing but what the client itself said.
-type dialogue struct {
-	request *mcp.CallToolRequest
-	answers map[string]*answer
-	asked   int
-	open    mcp.InputRequestMap
+// toolRun tracks the questions of one run of a tool. Earlier answers travel in the
+// request state, which need not be signed: it holds only what the client itself sent.
+type toolRun struct {
+	request    *mcp.CallToolRequest
+	answers    map[string]*answer
+	asked      int
+	unanswered mcp.InputRequestMap
 }
 
 // Questions is receiving middleware that makes Elicit and Visit work, on every
@@ -81,59 +83,59 @@ func Questions(next mcp.MethodHandler) mcp.MethodHandler {
 		if !ok {
 			return next(ctx, method, request)
 		}
-		d := &dialogue{request: call}
-		result, err := next(context.WithValue(ctx, dialogueKey{}, d), method, request)
-		if d.open == nil {
+		run := &toolRun{request: call}
+		result, err := next(context.WithValue(ctx, toolRunKey{}, run), method, request)
+		if run.unanswered == nil {
 			return result, err
 		}
-		state, err := json.Marshal(d.answers)
-		return &mcp.CallToolResult{InputRequests: d.open, RequestState: string(state)}, err
+		state, err := json.Marshal(run.answers)
+		return &mcp.CallToolResult{InputRequests: run.unanswered, RequestState: string(state)}, err
 	}
 }
 
 func ask(ctx context.Context, question *mcp.ElicitParams) (*answer, error) {
-	d, ok := ctx.Value(dialogueKey{}).(*dialogue)
+	run, ok := ctx.Value(toolRunKey{}).(*toolRun)
 	if !ok {
 		return nil, errors.New("a question needs a tool's context, on a server with mcpapp.Questions")
 	}
-	if d.open != nil {
+	if run.unanswered != nil {
 		return nil, ErrWaiting
 	}
-	// The key names the wording, so an answer never counts for a question that
-	// has changed since it was shown.
+	// The key includes a hash of the question, so an answer never counts for a
+	// question that has changed since it was shown.
 	wording, err := json.Marshal(question)
 	if err != nil {
 		return nil, err
 	}
-	d.asked++
+	run.asked++
 	digest := sha256.Sum256(wording)
-	key := fmt.Sprintf("q%d_%x", d.asked, digest[:8])
-	if d.request.ProtocolVersion() < parkingRevision {
+	key := fmt.Sprintf("q%d_%x", run.asked, digest[:8])
+	if run.request.ProtocolVersion() < inputRequestsRevision {
 		if question.URL != "" {
 			question.ElicitationID = key
 		}
-		result, err := d.request.Session.Elicit(ctx, question)
+		result, err := run.request.Session.Elicit(ctx, question)
 		if err != nil {
 			return nil, err
 		}
 		return answerOf(result, nil)
 	}
 
-	if state := d.request.Params.RequestState; d.answers == nil && state != "" && json.Unmarshal([]byte(state), &d.answers) != nil {
+	if state := run.request.Params.RequestState; run.answers == nil && state != "" && json.Unmarshal([]byte(state), &run.answers) != nil {
 		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: "the request state is not this server's"}
 	}
-	if d.answers == nil {
-		d.answers = map[string]*answer{}
+	if run.answers == nil {
+		run.answers = map[string]*answer{}
 	}
-	if given, ok := d.request.Params.InputResponses[key].(*mcp.ElicitResult); ok {
-		arrived, _ := ctx.Value(arrivalKey{}).(arrival)
-		if d.answers[key], err = answerOf(given, lookup(arrived.params, "inputResponses", key)); err != nil {
+	if given, ok := run.request.Params.InputResponses[key].(*mcp.ElicitResult); ok {
+		raw, _ := ctx.Value(rawRequestKey{}).(rawRequest)
+		if run.answers[key], err = answerOf(given, lookup(raw.params, "inputResponses", key)); err != nil {
 			return nil, err
 		}
 	}
-	if known := d.answers[key]; known != nil {
+	if known := run.answers[key]; known != nil {
 		return known, nil
 	}
-	d.open = mcp.InputRequestMap{key: question}
+	run.unanswered = mcp.InputRequestMap{key: question}
 	return nil, ErrWaiting
 }

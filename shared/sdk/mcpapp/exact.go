@@ -24,8 +24,8 @@ type answer struct {
 	Content json.RawMessage `json:"content,omitempty"`
 }
 
-// answerOf falls back on what the SDK decoded when the text is not to be had, as
-// on a server without Handler. It then refuses a number that may have been rounded.
+// answerOf prefers the answer's raw JSON. A server without Handler has none, so it
+// uses what the MCP SDK decoded, and refuses a number that may have been rounded.
 func answerOf(result *mcp.ElicitResult, text json.RawMessage) (*answer, error) {
 	if len(text) > 0 {
 		return &answer{result.Action, lookup(text, "content")}, nil
@@ -39,7 +39,7 @@ func answerOf(result *mcp.ElicitResult, text json.RawMessage) (*answer, error) {
 	return &answer{result.Action, content}, err
 }
 
-// decodeContent holds a form's content to its schema, and decodes it.
+// decodeContent validates a form's content against its schema, and decodes it.
 func decodeContent(content json.RawMessage, form *jsonschema.Resolved, into any) error {
 	if len(content) == 0 || string(content) == "null" {
 		content = json.RawMessage("{}")
@@ -54,9 +54,9 @@ func decodeContent(content json.RawMessage, form *jsonschema.Resolved, into any)
 	fields := form.Schema().Properties
 	var pairs []string
 	for name, value := range members(content) {
-		// The schema lets Amount pass unchecked, and an untagged field would take it for amount.
-		isLike := func(listed string) bool { return strings.EqualFold(listed, name) }
-		if fields[name] == nil && slices.ContainsFunc(slices.Collect(maps.Keys(fields)), isLike) {
+		// A schema for "amount" does not check "Amount", yet an untagged field would accept either.
+		sameButForCase := func(listed string) bool { return strings.EqualFold(listed, name) }
+		if fields[name] == nil && slices.ContainsFunc(slices.Collect(maps.Keys(fields)), sameButForCase) {
 			return fmt.Errorf("the key /%s differs in case from the form's", name)
 		}
 		if fields[name] != nil && fields[name].Type == "integer" {
@@ -68,7 +68,8 @@ func decodeContent(content json.RawMessage, form *jsonschema.Resolved, into any)
 	return app.Decode([]byte("{"+strings.Join(pairs, ",")+"}"), into)
 }
 
-// plainInteger spells 2.0 as 2: a schema takes it for an integer, and an int does not.
+// plainInteger rewrites 2.0 as 2. JSON Schema counts 2.0 as an integer, but
+// encoding/json will not decode it into an int.
 func plainInteger(number json.RawMessage) json.RawMessage {
 	if exact, ok := new(big.Rat).SetString(string(number)); ok && exact.IsInt() {
 		return json.RawMessage(exact.Num().String())

@@ -19,60 +19,62 @@ import (
 const (
 	methodCall  = "tools/call"
 	metaPreview = "tapgate/preview"
-	// metaPreviewText is added by Handler: the preview with all of its digits.
+	// metaPreviewText is the _meta key under which Handler adds the preview's raw JSON,
+	// whose numbers have not been rounded.
 	metaPreviewText = "mcpapp/preview"
 )
 
-type arrivalKey struct{}
+type rawRequestKey struct{}
 
-// arrival is what Handler learned from a request's bytes.
-type arrival struct {
+// rawRequest is what Handler reads from the HTTP request before the MCP SDK decodes it.
+type rawRequest struct {
 	params  json.RawMessage
-	refusal error // of its signature
+	refusal error // why the signature was refused, or nil
 }
 
 // Handler serves the server without sessions, with Questions added. Anyone may
 // list its tools, as `tapgate import` does, but only Tapgate may call one.
 func Handler(server *mcp.Server, secrets app.Secrets) http.Handler {
-	server.AddReceivingMiddleware(admit, Questions)
+	server.AddReceivingMiddleware(verifyToolCalls, Questions)
 	handler := mcp.NewStreamableHTTPHandler(
 		func(*http.Request) *mcp.Server { return server },
 		&mcp.StreamableHTTPOptions{Stateless: true, JSONResponse: true},
 	)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, err := app.Verify(r, secrets)
-		r = r.WithContext(context.WithValue(r.Context(), arrivalKey{}, arrival{lookup(body, "params"), err}))
+		r = r.WithContext(context.WithValue(r.Context(), rawRequestKey{}, rawRequest{lookup(body, "params"), err}))
 		r.Body = io.NopCloser(bytes.NewReader(body))
 		handler.ServeHTTP(w, r)
 	})
 }
 
-// admit lets a tool be called only as Tapgate signed the call and the user saw it.
-func admit(next mcp.MethodHandler) mcp.MethodHandler {
+// verifyToolCalls refuses a tool call that Tapgate did not sign, or whose keys could
+// be decoded as something other than what the user saw.
+func verifyToolCalls(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
 		if method != methodCall {
 			return next(ctx, method, request)
 		}
-		arrived, ok := ctx.Value(arrivalKey{}).(arrival)
+		raw, ok := ctx.Value(rawRequestKey{}).(rawRequest)
 		if !ok {
-			arrived.refusal = errors.New("the call did not come through mcpapp.Handler")
+			raw.refusal = errors.New("the call did not come through mcpapp.Handler")
 		}
-		if arrived.refusal == nil {
+		if raw.refusal == nil {
 			// A tool may read its arguments or its preview with encoding/json, which ignores case.
-			arrived.refusal = app.Decode(arrived.params, new(json.RawMessage))
+			raw.refusal = app.Decode(raw.params, new(json.RawMessage))
 		}
-		if arrived.refusal != nil {
-			return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidRequest, Message: arrived.refusal.Error()}
+		if raw.refusal != nil {
+			return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidRequest, Message: raw.refusal.Error()}
 		}
-		if preview := lookup(arrived.params, "_meta", metaPreview); preview != nil {
+		if preview := lookup(raw.params, "_meta", metaPreview); preview != nil {
 			request.GetParams().GetMeta()[metaPreviewText] = json.RawMessage(preview)
 		}
 		return next(ctx, method, request)
 	}
 }
 
-// CallOf says who a tool was called for, and under which key. Behind Handler it
-// can be trusted.
+// CallOf returns the user and the idempotency key of a tool call. Trust them only on
+// a server behind Handler, which checks the signature.
 func CallOf(request *mcp.CallToolRequest) *app.Call {
 	meta := request.Params.Meta
 	call := &app.Call{Action: request.Params.Name}
