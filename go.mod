@@ -30,9 +30,9 @@ require (
 	github.com/oauth2-proxy/mockoidc v0.0.0-20261103160011-e06ed0b7cb7f
 	github.com/santhosh-tekuri/jsonschema/v6 v6.0.3
 	github.com/standard-webhooks/standard-webhooks/libraries v1.3.0
-	github.com/tapgate-dev/tapgate/shared/sdk/agent v0.0.0
-	github.com/tapgate-dev/tapgate/shared/sdk/app v0.0.0
-	github.com/tapgate-dev/tapgate/shared/sdk/mcpapp v0.0.0
+	github.com/tapgate-dev/tapgate/shared/sdk/agent v0.0.0-20270102143949-245c7c84676f
+	github.com/tapgate-dev/tapgate/shared/sdk/app v0.0.0-20270102143949-245c7c84676f
+	github.com/tapgate-dev/tapgate/shared/sdk/mcpapp v0.0.0-20270102143949-245c7c84676f
 	github.com/yuin/goldmark v1.8.7
 	go.etcd.io/bbolt v1.5.0
 	go.yaml.in/yaml/v4 v4.0.0
@@ -80,6 +80,8 @@ require (
 	golang.org/x/tools/godoc v0.1.0-deprecated // indirect
 )
 
+// The demo and the tests use the SDKs in this tree. A module that imports the construct
+// does not see these directives, so the versions above must be real: see `make pin-sdks`.
 replace (
 	github.com/tapgate-dev/tapgate/shared/sdk/agent => ./shared/sdk/agent
 	github.com/tapgate-dev/tapgate/shared/sdk/app => ./shared/sdk/app

@@ -1,8 +1,11 @@
 package gosdk_test
 
 import (
+	"bytes"
 	"encoding/json"
+	"os"
 	"os/exec"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -70,4 +73,14 @@ func TestEachSDKRequiresOnlyWhatItNeeds(t *testing.T) {
 func TestTheAgentSDKLinksNothingOfTheServer(t *testing.T) {
 	linked := goIn(t, "agent", "list", "-deps", "-f", "{{if not .Standard}}{{.ImportPath}}{{end}}")
 	want(t, linked, webhooks+"/go\n"+sdkPrefix+"agent\n")
+}
+
+// A replace directive hides a made-up version here, and `go get` then fails for everyone else.
+func TestAnSDKIsNeverRequiredAtAPlaceholderVersion(t *testing.T) {
+	placeholder := regexp.MustCompile(regexp.QuoteMeta(sdkPrefix) + `\w+ v0\.0\.0(-00010101000000-0+)?\s`)
+	for _, path := range []string{world.Root("go.mod"), world.Root("shared", "sdk", "mcpapp", "go.mod")} {
+		if found := placeholder.Find(must(os.ReadFile(path))); found != nil {
+			t.Errorf("%s requires %s: run make pin-sdks", path, bytes.TrimSpace(found))
+		}
+	}
 }

@@ -5,7 +5,7 @@ go 1.25.0
 require (
 	github.com/google/jsonschema-go v0.4.3
 	github.com/modelcontextprotocol/go-sdk v1.9.1
-	github.com/tapgate-dev/tapgate/shared/sdk/app v0.0.0
+	github.com/tapgate-dev/tapgate/shared/sdk/app v0.0.0-20270102143949-245c7c84676f
 )
 
 require (
@@ -19,4 +19,7 @@ require (
 	golang.org/x/time v0.15.0 // indirect
 )
 
+// Only this repository's builds see this directive. Everyone else gets at least the
+// version of app that is required above, so it must be a real one: run `make pin-sdks`
+// when this module starts to need something newer.
 replace github.com/tapgate-dev/tapgate/shared/sdk/app => ../app
