@@ -11,11 +11,14 @@ PKG ?= ./...
 # How long fuzz runs each target.
 FUZZTIME ?= 30s
 
-# Each Go SDK is a module of its own, which ./... at the top does not reach.
-MODULES := $(patsubst %/go.mod,%,$(wildcard shared/sdk/*/go.mod)) .
-PKG_MODULES := $(if $(filter ./...,$(PKG)),$(MODULES),.)
-# $(call in-each,modules,command) runs the command in every module, and fails if any run did.
-in-each = status=0; for module in $(1); do (cd $$module && $(2)) || { echo "failed in the module at $$module" >&2; status=1; }; done; exit $$status
+# Each Go SDK is a module of its own, which a pattern given to Go at the top does
+# not reach. So PKG is split into the SDKs that it names, and the rest.
+SDK_MODULES := $(patsubst %/go.mod,./%,$(wildcard shared/sdk/*/go.mod))
+PKG_SDKS := $(foreach sdk,$(SDK_MODULES),$(if $(filter ./... ./shared/... ./shared/sdk/... $(sdk) $(sdk)/%,$(PKG)),$(sdk)))
+PKG_REST := $(filter-out $(SDK_MODULES) $(SDK_MODULES:=/%),$(PKG))
+# $(call on-packages,command) runs the command on PKG, a module at a time, and fails if any run did.
+on-packages = status=0; for sdk in $(PKG_SDKS); do (cd $$sdk && $(1) ./...) || status=1; done; \
+	$(if $(PKG_REST),$(1) $(PKG_REST) || status=1;) exit $$status
 
 FUNCTIONS := $(notdir $(wildcard functions/*))
 # Tests build the functions elsewhere, and for the system that they run on.
@@ -52,11 +55,11 @@ test: test-go ## Run every test but Firefox's (needs Node 22, or Node 20 and mic
 
 # Go's test cache cannot see a change to a binary that a test builds and runs.
 test-go: $(NODE_TOOLS)
-	$(call in-each,$(PKG_MODULES),go test -count=1 -timeout 40m $(PKG))
+	$(call on-packages,go test -count=1 -timeout 40m)
 
 # Go fuzzes one target at a time.
 fuzz: ## Run every fuzz test, each for FUZZTIME=30s
-	@set -e; dirs=$$($(call in-each,$(PKG_MODULES),go list -f '{{.Dir}}' $(PKG))); for dir in $$dirs; do \
+	@set -e; dirs=$$($(call on-packages,go list -f '{{.Dir}}')); for dir in $$dirs; do \
 		for name in $$(sed -n 's/^func \(Fuzz[A-Za-z0-9_]*\).*/\1/p' "$$dir"/*.go); do \
 			echo "$$name"; go test -C "$$dir" -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME); \
 		done; \
@@ -65,10 +68,10 @@ fuzz: ## Run every fuzz test, each for FUZZTIME=30s
 lint: lint-go lint-mod lint-js ## Run golangci-lint, Biome and tsc, and check that each go.mod is tidy
 
 lint-go: $(GOLANGCI)
-	$(call in-each,$(PKG_MODULES),$(CURDIR)/$(GOLANGCI) run $(PKG))
+	$(call on-packages,$(CURDIR)/$(GOLANGCI) run)
 
 lint-mod:
-	$(call in-each,$(MODULES),go mod tidy -diff)
+	set -e; for module in $(SDK_MODULES) .; do go -C $$module mod tidy -diff; done
 
 lint-js: $(NODE_TOOLS)
 	$(NODE_BIN)/biome ci --error-on-warnings .
@@ -78,7 +81,7 @@ fmt: $(GOLANGCI) $(NODE_TOOLS) ## Format the code
 	$(NODE_BIN)/biome check --write .
 
 tidy: ## Run go mod tidy in every Go module
-	$(call in-each,$(MODULES),go mod tidy)
+	set -e; for module in $(SDK_MODULES) .; do go -C $$module mod tidy; done
 
 check: test lint synth ## Run what CI runs; changes no tracked file
 

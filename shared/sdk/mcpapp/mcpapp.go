@@ -67,7 +67,7 @@ func verifyToolCalls(next mcp.MethodHandler) mcp.MethodHandler {
 			return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidRequest, Message: raw.refusal.Error()}
 		}
 		if preview := lookup(raw.params, "_meta", metaPreview); preview != nil {
-			request.GetParams().GetMeta()[metaPreviewText] = json.RawMessage(preview)
+			request.GetParams().GetMeta()[metaPreviewText] = preview
 		}
 		return next(ctx, method, request)
 	}
