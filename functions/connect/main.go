@@ -3,12 +3,14 @@ package main
 
 import (
 	"github.com/tapgate-dev/tapgate/shared/api/connectapi"
+	"github.com/tapgate-dev/tapgate/shared/gate"
 	"github.com/tapgate-dev/tapgate/shared/lambdahttp"
 	"github.com/tapgate-dev/tapgate/shared/onaws"
 	"github.com/tapgate-dev/tapgate/shared/service/calling"
 )
 
 func main() {
-	s := calling.Apps(onaws.Service())
-	lambdahttp.Start(s.Handler("connect", connectapi.Routes(s.Accounts, s.Gate)...))
+	s := onaws.Service()
+	config := calling.Config(s)
+	lambdahttp.Start(s.Handler("connect", connectapi.Routes(config.Accounts, gate.New(config))...))
 }

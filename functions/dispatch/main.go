@@ -4,7 +4,6 @@ package main
 import (
 	"github.com/aws/aws-lambda-go/lambda"
 
-	"github.com/tapgate-dev/tapgate/shared/notify"
 	"github.com/tapgate-dev/tapgate/shared/notify/awsgateway"
 	"github.com/tapgate-dev/tapgate/shared/notify/socket"
 	"github.com/tapgate-dev/tapgate/shared/notify/sqsqueue"
@@ -15,9 +14,6 @@ import (
 func main() {
 	s, config := onaws.Service(), onaws.Config()
 	url := s.Settings.SocketURL
-	lambda.Start(trigger.Stream(&notify.Dispatcher{
-		Service: s,
-		Queues:  sqsqueue.New(config, s.Settings, s.Now).Queues(),
-		Sockets: socket.Teller{Sockets: socket.New(s.Store, url), Gateway: awsgateway.New(config, url)},
-	}))
+	sockets := socket.Teller{Sockets: socket.New(s.Store, url), Gateway: awsgateway.New(config, url)}
+	lambda.Start(trigger.Stream(s.Dispatcher(sqsqueue.New(config, s.Settings, s.Now).Queues(), sockets), s.Log))
 }

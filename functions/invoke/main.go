@@ -9,6 +9,6 @@ import (
 )
 
 func main() {
-	s := calling.Apps(onaws.Service(onaws.Signing))
-	lambdahttp.Start(s.Handler("invoke", gateapi.Invoke(s.Gate)...))
+	s := onaws.Service(onaws.Signing)
+	lambdahttp.Start(s.Handler("invoke", gateapi.Invoke(calling.Gate(s))...))
 }

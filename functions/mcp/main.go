@@ -9,6 +9,6 @@ import (
 )
 
 func main() {
-	s := calling.Apps(onaws.Service(onaws.Signing))
-	lambdahttp.Start(s.Handler("mcp", mcpapi.Routes(s.Gate)...))
+	s := onaws.Service(onaws.Signing)
+	lambdahttp.Start(s.Handler("mcp", mcpapi.Routes(calling.Gate(s), s.Views, s.Registry)...))
 }

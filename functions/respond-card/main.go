@@ -9,6 +9,6 @@ import (
 )
 
 func main() {
-	s := calling.Apps(onaws.Service(onaws.Users, onaws.Signing))
-	lambdahttp.Start(s.Handler("respond-card", gateapi.RespondCard(s.Gate)...))
+	s := onaws.Service(onaws.Users, onaws.Signing)
+	lambdahttp.Start(s.Handler("respond-card", gateapi.RespondCard(calling.Gate(s))...))
 }

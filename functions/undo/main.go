@@ -9,6 +9,6 @@ import (
 )
 
 func main() {
-	s := calling.Apps(onaws.Service(onaws.Users, onaws.Signing))
-	lambdahttp.Start(s.Handler("undo", gateapi.Undo(s.Gate)...))
+	s := onaws.Service(onaws.Users, onaws.Signing)
+	lambdahttp.Start(s.Handler("undo", gateapi.Undo(calling.Gate(s))...))
 }

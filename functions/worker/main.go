@@ -12,7 +12,8 @@ import (
 )
 
 func main() {
-	s := calling.Apps(onaws.Service())
+	s := onaws.Service()
 	sqs := sqsqueue.New(onaws.Config(), s.Settings, s.Now)
-	lambda.Start(trigger.Queues(worker.New(s, sqs.Queues()), sqs))
+	w := worker.New(worker.Config{Gate: calling.Gate(s), Dispatcher: s.Dispatcher(sqs.Queues(), nil), Log: s.Log, Local: s.Settings.Local})
+	lambda.Start(trigger.Queues(w.Do, sqs, s.Log))
 }

@@ -15,15 +15,15 @@ import (
 	"github.com/tapgate-dev/tapgate/shared/problem"
 )
 
-// mount stands in for API Gateway: it sends each route in the table of functions
-// to that function's handler, and to no other.
+// mount stands in for API Gateway: it serves the routes in the table of functions and
+// no others, each under its function's name and time limit.
 func (s *Server) mount(context.Context) error {
-	routes := s.routes()
+	routes := Routes(s.Service)
 	for _, f := range function.All() {
 		if f.Trigger != function.HTTP {
 			continue
 		}
-		handler := allowAnyOrigin(s.asFunction(f.Timeout, s.Service.Handler(f.Name, routes[f.Name]...)))
+		handler := allowAnyOrigin(s.asFunction(f.Timeout, s.Service.Handler(f.Name, routes...)))
 		for _, pattern := range f.Patterns() {
 			s.mux.Handle(pattern, handler)
 		}

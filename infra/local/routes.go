@@ -1,6 +1,8 @@
 package local
 
 import (
+	"slices"
+
 	"github.com/tapgate-dev/tapgate/infra/console"
 	"github.com/tapgate-dev/tapgate/shared/api"
 	"github.com/tapgate-dev/tapgate/shared/api/adminapi"
@@ -10,23 +12,23 @@ import (
 	"github.com/tapgate-dev/tapgate/shared/api/gateapi"
 	"github.com/tapgate-dev/tapgate/shared/api/mcpapi"
 	"github.com/tapgate-dev/tapgate/shared/api/tokensapi"
+	"github.com/tapgate-dev/tapgate/shared/api/viewapi"
+	"github.com/tapgate-dev/tapgate/shared/gate"
+	"github.com/tapgate-dev/tapgate/shared/notify/socket"
+	"github.com/tapgate-dev/tapgate/shared/service"
+	"github.com/tapgate-dev/tapgate/shared/service/calling"
 )
 
-// routes gives each function the routes that its own main does.
-func (s *Server) routes() map[string][]api.Route {
-	service, gate := s.Service, s.Service.Gate
-	return map[string][]api.Route{
-		"invoke":       gateapi.Invoke(gate),
-		"undo":         gateapi.Undo(gate),
-		"respond-card": gateapi.RespondCard(gate),
-		"list-cards":   gateapi.ListCards(gate),
-		"read":         gateapi.Read(gate),
-		"run":          gateapi.Run(gate),
-		"withdraw":     gateapi.Withdraw(gate),
-		"tokens":       tokensapi.Routes(service),
-		"mcp":          mcpapi.Routes(gate),
-		"files":        filesapi.Routes(service.Files),
-		"connect":      connectapi.Routes(service.Accounts, gate),
-		"admin":        append(adminapi.Routes(service), consoleapi.Routes(console.Files(), service.Settings.Local)...),
-	}
+// Routes returns those of every function, served by one process.
+func Routes(s *service.Service) []api.Route {
+	config := calling.Config(s)
+	g := gate.New(config)
+	return slices.Concat(
+		gateapi.Invoke(g), gateapi.Undo(g), gateapi.RespondCard(g), gateapi.Run(g), gateapi.Withdraw(g),
+		viewapi.ListCards(s.Views), viewapi.Read(s.Views), mcpapi.Routes(g, s.Views, s.Registry),
+		tokensapi.Routes(s.Auth, s.Registry, socket.New(s.Store, s.Settings.SocketURL)),
+		filesapi.Routes(s.Files), connectapi.Routes(config.Accounts, g),
+		adminapi.Routes(adminapi.Config{Registry: s.Registry, Auth: s.Auth, Gate: g, Views: s.Views, Local: s.Settings.Local}),
+		consoleapi.Routes(console.Files(), s.Settings.Local),
+	)
 }

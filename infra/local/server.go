@@ -22,7 +22,6 @@ import (
 	"github.com/tapgate-dev/tapgate/shared/notify/socket"
 	"github.com/tapgate-dev/tapgate/shared/secret"
 	"github.com/tapgate-dev/tapgate/shared/service"
-	"github.com/tapgate-dev/tapgate/shared/service/calling"
 )
 
 const (
@@ -144,9 +143,9 @@ func (s *Server) open(ctx context.Context) (err error) {
 	}
 	s.files = folder.New(settings.Files, s.URL, secret.Fixed(settings.RootSecret))
 	stream := background.NewStream(table)
-	s.Service = calling.Apps(service.New(service.Platform{
+	s.Service = service.New(service.Platform{
 		Settings: settings, Store: stream, Blobs: s.files, Secret: secret.Fixed, Now: s.clock.now, Output: s.config.Log,
-	}))
+	})
 	s.hub = sockethub.New(socket.New(table, settings.SocketURL), s.Service.Log)
 	s.onClose(s.hub.Close)
 	s.background, err = background.Open(background.Config{

@@ -7,7 +7,7 @@ import (
 	"github.com/aws/aws-cdk-go/awscdk/v2/awssqs"
 	"github.com/aws/jsii-runtime-go"
 
-	"github.com/tapgate-dev/tapgate/shared/notify"
+	"github.com/tapgate-dev/tapgate/shared/function"
 )
 
 const (
@@ -26,8 +26,8 @@ type queue struct {
 
 func (t *Tapgate) addQueues() {
 	// One job can take all of the worker's time.
-	t.work = t.newQueue("Work", 1, notify.MaxWorkReceives)
-	t.webhooks = t.newQueue("Webhook", 10, notify.MaxWebhookReceives)
+	t.work = t.newQueue("Work", 1, function.MaxWorkReceives)
+	t.webhooks = t.newQueue("Webhook", 10, function.MaxWebhookReceives)
 	t.streamDeadLetters = t.newSQS("StreamDeadLetters", &awssqs.QueueProps{})
 	waive(t.streamDeadLetters, "SQS3", "This is the dead-letter queue of the table's stream.")
 }

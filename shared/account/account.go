@@ -22,9 +22,6 @@ import (
 // An outage is never this.
 var ErrNotConnected = errors.New("account: not connected")
 
-// CallbackPath is where, below the API's URL, providers send the user back.
-const CallbackPath = "/v1/connect/callback"
-
 // Config is what Accounts needs.
 type Config struct {
 	Store       store.Store

@@ -165,7 +165,7 @@ func (a *Accounts) Finish(ctx context.Context, user, state, code string) (Grant,
 	}
 
 	// If this fails too, the flow stays spent and the user begins another.
-	_ = a.insist(ctx, flow.Key(), store.Move{If: store.Guard{finisher.Is(mine)}, Set: store.Change{finisher.Remove()}})
+	_ = a.writeWithRetry(ctx, flow.Key(), store.Move{If: store.Guard{finisher.Is(mine)}, Set: store.Change{finisher.Remove()}})
 	name := app.Accounts[grant.Key].Label
 	switch {
 	case errors.Is(err, errRefused):
@@ -196,7 +196,7 @@ func (a *Accounts) connect(ctx context.Context, user string, app *registry.App, 
 	if err != nil {
 		return err
 	}
-	return a.insist(ctx, item, store.Move{Set: append(change,
+	return a.writeWithRetry(ctx, item, store.Move{Set: append(change,
 		store.FormatVersion.To(formatVersion), appID.To(app.ID), accountKey.To(key), agreed.To(terms...),
 		label.To(app.Accounts[key].Label), scopes.To(config.Scopes...), identity.To(identify(issued, identity.Of(flow))),
 		authStyle.To(int64(config.Endpoint.AuthStyle)), connectedAtMS.To(a.config.Now().UnixMilli()),

@@ -13,7 +13,6 @@ import (
 
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/seal"
-	"github.com/tapgate-dev/tapgate/shared/sleep"
 	"github.com/tapgate-dev/tapgate/shared/store"
 )
 
@@ -106,37 +105,26 @@ func (a *Accounts) passed(deadline store.Number, item store.Item) bool {
 // writeTimeout bounds the tries to store what a provider will not issue again.
 const writeTimeout = 8 * time.Second
 
-// insist makes a move whose loss would cost the user their connection. It goes
-// on when the caller hangs up, and through a short outage.
-func (a *Accounts) insist(ctx context.Context, key store.Key, move store.Move) error {
+// writeWithRetry makes a move whose loss would cost the user their connection. It goes
+// on when the caller hangs up.
+func (a *Accounts) writeWithRetry(ctx context.Context, key store.Key, move store.Move) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), writeTimeout)
 	defer cancel()
-	for pause := 25 * time.Millisecond; ; pause *= 2 {
+	return store.WriteWithRetry(ctx, store.Sleep, func() error {
 		_, err := a.config.Store.Apply(ctx, key, move)
-		if err == nil || errors.Is(err, store.ErrGuard) || sleep.For(ctx, pause) != nil {
-			return err
-		}
-	}
+		return err
+	})
 }
 
-// claim makes a move that sets holder to mine, and says whether it won. A write
-// can land and still fail, so the item has the last word. A caller that hangs up
-// cannot leave a claim that nobody knows they hold.
+// claim makes a move that sets holder to mine, and says whether it won. It goes on when
+// the caller hangs up, which would otherwise leave a claim that nobody knows they hold.
 func (a *Accounts) claim(ctx context.Context, key store.Key, move store.Move, holder store.Text, mine string) (bool, error) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), writeTimeout)
 	defer cancel()
-	_, failed := a.config.Store.Apply(ctx, key, move)
-	if failed == nil {
-		return true, nil
-	}
-	item, err := a.config.Store.Get(ctx, key)
-	switch {
-	case err != nil && !errors.Is(err, store.ErrNotFound):
-		return false, err
-	case holder.Of(item) == mine:
-		return true, nil
-	case errors.Is(failed, store.ErrGuard):
+	holds := func(item store.Item) bool { return holder.Of(item) == mine }
+	item, _, err := store.Claim(ctx, a.config.Store, key, move, holds)
+	if errors.Is(err, store.ErrNotFound) {
 		return false, nil
 	}
-	return false, failed
+	return holds(item), err
 }

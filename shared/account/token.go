@@ -128,7 +128,7 @@ func (a *Accounts) refresh(ctx context.Context, app *registry.App, key string, i
 			// its refresh is why this one was refused, it can still store its tokens.
 			release.Set, failure = append(release.Set, sealedTokens.Remove()), errMoved
 		}
-		if err := a.insist(ctx, item.Key(), release); err != nil && !errors.Is(err, store.ErrGuard) {
+		if err := a.writeWithRetry(ctx, item.Key(), release); err != nil && !errors.Is(err, store.ErrGuard) {
 			return "", err
 		}
 		return "", failure
@@ -139,7 +139,7 @@ func (a *Accounts) refresh(ctx context.Context, app *registry.App, key string, i
 		return "", err
 	}
 	// The lease is not in the guard: these are the only good tokens, however late.
-	err = a.insist(ctx, item.Key(), store.Move{If: store.Guard{sameTokens}, Set: change})
+	err = a.writeWithRetry(ctx, item.Key(), store.Move{If: store.Guard{sameTokens}, Set: change})
 	if errors.Is(err, store.ErrGuard) { // disconnected, connected anew, or stored by an earlier try
 		return "", errMoved
 	}

@@ -84,7 +84,7 @@ func TestATokenWithNoRefreshTokenEndsWhenItExpires(t *testing.T) {
 	w.check(err)
 	change, err := w.holding(t.Context(), item.Key(), agreed.Of(item), &oauth2.Token{AccessToken: held.Access, Expiry: time.Now().Add(time.Hour)})
 	w.check(err)
-	w.check(w.insist(t.Context(), item.Key(), store.Move{Set: change}))
+	w.check(w.writeWithRetry(t.Context(), item.Key(), store.Move{Set: change}))
 	w.goodToken()
 	w.expire().wantNotConnected()
 	if listed, _ := w.List(t.Context(), "ana"); len(listed) != 0 {

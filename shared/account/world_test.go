@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/tapgate-dev/tapgate/infra/local/demoapps/oauth"
+	"github.com/tapgate-dev/tapgate/shared/function"
 	"github.com/tapgate-dev/tapgate/shared/manifest"
 	"github.com/tapgate-dev/tapgate/shared/registry"
 	"github.com/tapgate-dev/tapgate/shared/seal"
@@ -20,7 +21,7 @@ import (
 	"github.com/tapgate-dev/tapgate/shared/store/bolt"
 )
 
-const callbackURL = "https://api.example/prod" + CallbackPath
+const callbackURL = "https://api.example/prod" + function.CallbackPath
 
 type world struct {
 	*testing.T

@@ -39,3 +39,6 @@ type Caller struct {
 	KeyID       string    // for Agent and Admin
 	Expires     time.Time // for User and Panel
 }
+
+// ActsForHost reports whether the caller may see any user's invocations, whole.
+func (c Caller) ActsForHost() bool { return c.Kind&(Agent|Admin) != 0 }

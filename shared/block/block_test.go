@@ -19,7 +19,7 @@ func TestFallbackTextReadsAsOneShortText(t *testing.T) {
 		{"Publish?", strings.Repeat("é", 400), "Publish? " + strings.Repeat("é", 290) + "…"},
 	} {
 		action := &manifest.Action{ID: "publish", Confirm: &manifest.Confirm{Title: test.title, Body: test.body}}
-		card, _ := block.Sample(&manifest.App{ID: "blog"}, action, jsonval.Value("{}"), nil, "en", time.Now())
+		card, _ := block.Sample(&manifest.App{ID: "blog"}, action, jsonval.Value("{}"), action.Words("en", manifest.Slots{}), nil, time.Now())
 		if card.FallbackText != test.want {
 			t.Errorf("%q and %q: got %q, want %q", test.title, test.body, card.FallbackText, test.want)
 		}

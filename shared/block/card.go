@@ -41,7 +41,11 @@ func (s *Scene) Describe() string {
 	if s.Summary != "" || s.Declared == nil {
 		return cmp.Or(s.Summary, s.Name)
 	}
-	return s.Words(s.Declared, s.Args, nil).Summary()
+	slots := manifest.Slots{Args: s.Args}
+	if len(s.Files) > 0 || jsonval.Get(s.Args, manifest.CountSlot) == nil {
+		slots.Files = new(len(s.Files))
+	}
+	return s.Declared.Words(s.Locale, slots).Summary()
 }
 
 // Names lists the cards, oldest first: those that have waited, then those that

@@ -6,9 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tapgate-dev/tapgate/shared/call"
 	"github.com/tapgate-dev/tapgate/shared/files/file"
-	"github.com/tapgate-dev/tapgate/shared/form"
 	"github.com/tapgate-dev/tapgate/shared/invocation"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/manifest"
@@ -23,7 +21,7 @@ type WaitingProps struct {
 	Outcome   invocation.State       `json:"outcome,omitempty"`
 	Caveat    invocation.Caveat      `json:"caveat,omitempty"`
 	Error     string                 `json:"error,omitempty"`
-	ErrorCode call.Code              `json:"error_code,omitempty"`
+	ErrorCode invocation.ErrorCode   `json:"error_code,omitempty"`
 	Undo      *invocation.UndoStatus `json:"undo,omitempty"`
 }
 
@@ -44,7 +42,7 @@ type argument struct {
 
 type formProps struct {
 	WaitingProps
-	Fields     form.Form     `json:"fields"`
+	Fields     jsonval.Value `json:"fields"`
 	Content    jsonval.Value `json:"content,omitzero"`
 	ReplacedBy string        `json:"replaced_by,omitempty"`
 }
@@ -99,11 +97,14 @@ func (s *Scene) waiting(name invocation.CardName, card invocation.Card) Block {
 
 func (s *Scene) form(name invocation.CardName, card invocation.Card, common WaitingProps) formProps {
 	props := formProps{WaitingProps: common, Fields: card.Fields}
+	if props.Fields == nil {
+		props.Fields = jsonval.Value("[]")
+	}
 	if s.ForUser && (card.State == invocation.CardAccepted || common.State == invocation.CardOpen) {
 		props.Content = card.Content
 	}
 	if card.Repeats && common.State == invocation.CardOpen {
-		props.Error, props.ErrorCode = s.App.Name+" could not be reached, so the answer was not sent", call.Unreachable
+		props.Error, props.ErrorCode = s.App.Name+" could not be reached, so the answer was not sent", invocation.Unreachable
 	}
 	if n, _ := name.Split(); n < len(s.Cards) && s.Cards[n].Repeats {
 		props.ReplacedBy = invocation.CardID{Invocation: s.ID, Name: invocation.NameCard(n+1, invocation.Form)}.String()

@@ -5,6 +5,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/tapgate-dev/tapgate/shared/invocation"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/manifest"
 )
@@ -45,11 +46,11 @@ type Request struct {
 	// call that nobody approved, and Destructive after a tap.
 	AllowedRisk manifest.Risk
 	// Resume continues a call that ended as Asking.
-	Resume *Resume
+	Resume *invocation.Resume
 	// Ask puts a question to the user while the call stays open. Its context
 	// ends when the app gives up on the answer. It is nil where a call cannot be
 	// held, and is never called twice at once. The app is told its error's text.
-	Ask func(ctx context.Context, question Question) (Answer, error)
+	Ask func(ctx context.Context, question invocation.Question) (invocation.QuestionAnswer, error)
 }
 
 // Status is what is known of a try.
@@ -62,25 +63,6 @@ const (
 	Unknown Status = "unknown" // it may have happened
 	Asking  Status = "asking"  // the app wants answers, and then another call
 	Riskier Status = "riskier" // nothing was sent: the tool's annotations exceed AllowedRisk
-)
-
-// Code is the kind of an error, so that a screen can word it in the user's language.
-// Records hold these, and docs/openapi.yaml says what each means.
-type Code string
-
-// The codes.
-const (
-	Refused      Code = "refused" // the error is the app's own words
-	AppError     Code = "app_error"
-	Unreachable  Code = "unreachable"
-	NoAnswer     Code = "no_answer"
-	Invalid      Code = "invalid"
-	Changed      Code = "changed"
-	NotConnected Code = "not_connected"
-	OtherAccount Code = "other_account"
-	Unavailable  Code = "unavailable"
-	TimedOut     Code = "timed_out"
-	Settled      Code = "settled"
 )
 
 // Outcome is how a try ended.
@@ -96,32 +78,12 @@ type Outcome struct {
 	Accepted bool
 	// Error is fit to show the user and the agent: it holds no secret or address.
 	Error string
-	Code  Code
+	Code  invocation.ErrorCode
 	// Retryable means that the call never reached the app, for a reason that may pass.
 	Retryable bool
 	// Unauthorized means that the app failed the call because of its access token.
 	Unauthorized bool
-	Questions    []Question    // for Asking
-	State        string        // for Asking: to hand back in Resume
-	Risk         manifest.Risk // for Riskier
-}
-
-// Question asks for a form to be filled in or, with URL, a page to be visited.
-type Question struct {
-	Key     string        `json:"key,omitempty"`
-	Message string        `json:"message"`
-	Schema  jsonval.Value `json:"schema,omitzero"` // as the app wrote it, so in its order
-	URL     string        `json:"url,omitempty"`
-}
-
-// Answer is the user's reply to a question.
-type Answer struct {
-	Action  string        `json:"action"` // accept, decline or cancel
-	Content jsonval.Value `json:"content,omitzero"`
-}
-
-// Resume carries a round's answers, by question key, back to the app.
-type Resume struct {
-	State   string            `json:"state,omitempty"`
-	Answers map[string]Answer `json:"answers,omitempty"`
+	Questions    []invocation.Question // for Asking
+	State        string                // for Asking: to hand back in Resume
+	Risk         manifest.Risk         // for Riskier
 }

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tapgate-dev/tapgate/shared/invocation"
 	"github.com/tapgate-dev/tapgate/shared/quiet"
 	"github.com/tapgate-dev/tapgate/shared/trust"
 )
@@ -115,9 +116,9 @@ func NoReply(app string, err error) Outcome {
 	if errors.Is(err, ErrNotSent) {
 		_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 		lasting := untrusted || errors.Is(err, errPlainHTTP)
-		return Outcome{Status: Failed, Code: Unreachable, Retryable: !lasting, Error: app + " could not be reached: " + cause(err)}
+		return Outcome{Status: Failed, Code: invocation.Unreachable, Retryable: !lasting, Error: app + " could not be reached: " + cause(err)}
 	}
-	return Outcome{Status: Unknown, Code: NoAnswer, Error: app + " did not answer: " + cause(err)}
+	return Outcome{Status: Unknown, Code: invocation.NoAnswer, Error: app + " did not answer: " + cause(err)}
 }
 
 func cause(err error) string {

@@ -8,8 +8,10 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/tapgate-dev/tapgate/shared/invocation"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/manifest"
+	"github.com/tapgate-dev/tapgate/shared/manifest/arguments"
 )
 
 // An API that was not written for Tapgate may answer 2xx and say in the body that
@@ -30,11 +32,11 @@ func judgeSuccess(request *Request, response *http.Response, done Outcome) Outco
 	app, template := request.App.Name, request.Action.HTTP
 	writes := request.Undo || request.Action.Risk != manifest.Read
 	unknown := func(why string) Outcome {
-		return Outcome{Status: Unknown, Code: AppError, Error: app + " " + why, Result: done.Result}
+		return Outcome{Status: Unknown, Code: invocation.AppError, Error: app + " " + why, Result: done.Result}
 	}
 	switch {
 	case writes && isWebPage(done.Result, response.Header) && !asksForHTML(template):
-		return Outcome{Status: Unknown, Code: AppError, Error: app + " answered with a web page, such as a sign-in page, and not with a result"}
+		return Outcome{Status: Unknown, Code: invocation.AppError, Error: app + " answered with a web page, such as a sign-in page, and not with a result"}
 	case template == nil:
 		return done
 	case writes && done.Error == cutShort:
@@ -50,7 +52,7 @@ func judgeSuccess(request *Request, response *http.Response, done Outcome) Outco
 	case len(template.FailIf) == 0:
 		said, reason = judgeBody(body, writes && len(template.GraphQL()) > 0)
 	case body.Kind() == '{':
-		if fails, decided := template.Fails(body); !decided {
+		if fails, decided := arguments.Matches(template.FailIf, body); !decided {
 			return unknown("sent a reply that could not be checked against failIf")
 		} else if fails {
 			said, reason = failed, body

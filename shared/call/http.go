@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/tapgate-dev/tapgate/shared/invocation"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
 )
 
@@ -59,6 +60,9 @@ func Buildable(request Request, isSet func(secret string) bool, toCome ...string
 	return err
 }
 
+// AnySecret is for a Buildable that takes every secret as set.
+func AnySecret(string) bool { return true }
+
 type standInSecrets func(name string) bool
 
 func (standInSecrets) SigningSecrets() ([]string, error) { return nil, errors.ErrUnsupported }
@@ -72,7 +76,7 @@ func (isSet standInSecrets) Secret(name string) (string, error) {
 
 // NotSent is the outcome of a request that could not be built.
 func NotSent(err error) Outcome {
-	return Outcome{Status: Failed, Code: Invalid, Error: "Nothing was sent: " + err.Error()}
+	return Outcome{Status: Failed, Code: invocation.Invalid, Error: "Nothing was sent: " + err.Error()}
 }
 
 var errAddress = errors.New("the app's address is not a valid URL")

@@ -15,6 +15,7 @@ import (
 
 	"github.com/tapgate-dev/tapgate/shared/call"
 	"github.com/tapgate-dev/tapgate/shared/call/calltest"
+	"github.com/tapgate-dev/tapgate/shared/invocation"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/manifest"
 )
@@ -102,20 +103,20 @@ func TestOutcomeTable(t *testing.T) {
 		"too deep":        {200, deep, done(`"` + deep + `"`)},
 		"accepted":        {202, "", call.Outcome{Status: call.Done, Result: jsonval.Value("null"), Accepted: true}},
 		"its own ok":      {200, `{"ok":false}`, done(`{"ok":false}`)},
-		"sign-in page": {200, "<!DOCTYPE html><title>Sign in</title>", call.Outcome{Status: call.Unknown, Code: call.AppError,
+		"sign-in page": {200, "<!DOCTYPE html><title>Sign in</title>", call.Outcome{Status: call.Unknown, Code: invocation.AppError,
 			Error: "Acme answered with a web page, such as a sign-in page, and not with a result"}},
 		"nothing":        {204, "", done(`null`)},
 		"2 MB":           {200, full, done(full)},
 		"over 2 MB":      {200, full + " ", call.Outcome{Status: call.Done, Error: call.TooLarge}},
-		"refusal":        {409, `{"error":"Sold out"}`, call.Outcome{Status: call.Failed, Code: call.Refused, Error: "Sold out"}},
-		"nested refusal": {402, `{"error":{"message":"Declined"}}`, call.Outcome{Status: call.Failed, Code: call.Refused, Error: "Declined"}},
-		"message":        {422, `{"message":"Title is required","errors":[]}`, call.Outcome{Status: call.Failed, Code: call.Refused, Error: "Title is required"}},
-		"problem":        {409, `{"title":"Conflict","detail":"It has changed"}`, call.Outcome{Status: call.Failed, Code: call.Refused, Error: "It has changed"}},
-		"long refusal":   {400, `{"error":"` + strings.Repeat("é", 600) + `"}`, call.Outcome{Status: call.Failed, Code: call.Refused, Error: strings.Repeat("é", 499) + "…"}},
-		"page":           {404, "<html>", call.Outcome{Status: call.Failed, Code: call.AppError, Error: "Acme answered 404 Not Found"}},
-		"401":            {401, "", call.Outcome{Status: call.Failed, Code: call.AppError, Error: "Acme answered 401 Unauthorized", Unauthorized: true}},
-		"5xx":            {500, `{"error":"a stack trace"}`, call.Outcome{Status: call.Unknown, Code: call.AppError, Error: "Acme answered 500 Internal Server Error"}},
-		"redirect":       {307, "", call.Outcome{Status: call.Unknown, Code: call.AppError, Error: "Acme answered 307 Temporary Redirect"}},
+		"refusal":        {409, `{"error":"Sold out"}`, call.Outcome{Status: call.Failed, Code: invocation.Refused, Error: "Sold out"}},
+		"nested refusal": {402, `{"error":{"message":"Declined"}}`, call.Outcome{Status: call.Failed, Code: invocation.Refused, Error: "Declined"}},
+		"message":        {422, `{"message":"Title is required","errors":[]}`, call.Outcome{Status: call.Failed, Code: invocation.Refused, Error: "Title is required"}},
+		"problem":        {409, `{"title":"Conflict","detail":"It has changed"}`, call.Outcome{Status: call.Failed, Code: invocation.Refused, Error: "It has changed"}},
+		"long refusal":   {400, `{"error":"` + strings.Repeat("é", 600) + `"}`, call.Outcome{Status: call.Failed, Code: invocation.Refused, Error: strings.Repeat("é", 499) + "…"}},
+		"page":           {404, "<html>", call.Outcome{Status: call.Failed, Code: invocation.AppError, Error: "Acme answered 404 Not Found"}},
+		"401":            {401, "", call.Outcome{Status: call.Failed, Code: invocation.AppError, Error: "Acme answered 401 Unauthorized", Unauthorized: true}},
+		"5xx":            {500, `{"error":"a stack trace"}`, call.Outcome{Status: call.Unknown, Code: invocation.AppError, Error: "Acme answered 500 Internal Server Error"}},
+		"redirect":       {307, "", call.Outcome{Status: call.Unknown, Code: invocation.AppError, Error: "Acme answered 307 Temporary Redirect"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			a := newApp(t, replying(c.status, c.body))

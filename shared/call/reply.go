@@ -9,6 +9,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/tapgate-dev/tapgate/shared/invocation"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
 )
 
@@ -29,7 +30,7 @@ func Replied(app string, response *http.Response) Outcome {
 		return strings.TrimSpace(fmt.Sprintf("%s answered %d %s", app, response.StatusCode, http.StatusText(response.StatusCode)))
 	}
 	if class != 2 && class != 4 {
-		return Outcome{Status: Unknown, Code: AppError, Error: answered()}
+		return Outcome{Status: Unknown, Code: invocation.AppError, Error: answered()}
 	}
 	body, err := io.ReadAll(io.LimitReader(response.Body, MaxResultBytes+1))
 	var outcome Outcome
@@ -51,9 +52,9 @@ func Replied(app string, response *http.Response) Outcome {
 // refusal is the failed outcome with the reason that the body gives, or else the fallback.
 func refusal(body jsonval.Value, fallback string) Outcome {
 	if stated := statedError(body); stated != "" {
-		return Outcome{Status: Failed, Code: Refused, Error: stated}
+		return Outcome{Status: Failed, Code: invocation.Refused, Error: stated}
 	}
-	return Outcome{Status: Failed, Code: AppError, Error: fallback}
+	return Outcome{Status: Failed, Code: invocation.AppError, Error: fallback}
 }
 
 // Finished is the done outcome with this body: JSON, else text, else null.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/manifest"
+	"github.com/tapgate-dev/tapgate/shared/manifest/arguments"
 	"github.com/tapgate-dev/tapgate/shared/manifest/slot"
 )
 
@@ -73,7 +74,7 @@ func (s *Slots) textValue(name string) (jsonval.Value, error) {
 	}
 	switch action := s.request.Action; {
 	case s.request.Undo && s.args[argument] != nil,
-		value != nil && slices.Contains(action.Outline().Required, argument),
+		value != nil && slices.Contains(arguments.Outline(action).Required, argument),
 		value.Kind() == '[' && action.Risk != manifest.Read: // the user approved "none", which would be sent as "any"
 		return nil, fmt.Errorf("{{%s}} is empty, and without it the request would mean something else", name)
 	default:

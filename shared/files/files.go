@@ -54,16 +54,16 @@ func New(config Config) *Files {
 	return &Files{config: config, downloads: download.New(config.Local)}
 }
 
-// Links returns the files with fresh links, in the same order. It does not read
+// Links returns the files with fresh links, by id. It does not read
 // the table.
-func (f *Files) Links(ctx context.Context, user string, refs []file.Ref) ([]file.File, error) {
-	out := make([]file.File, len(refs))
-	for i, ref := range refs {
+func (f *Files) Links(ctx context.Context, user string, refs []file.Ref) (map[string]file.File, error) {
+	out := make(map[string]file.File, len(refs))
+	for _, ref := range refs {
 		if ownerIn(ref.ID) != store.OwnerOf(user) {
 			return nil, errors.New("signing links: the file is another user's")
 		}
 		var err error
-		if out[i], err = f.link(ctx, ref); err != nil {
+		if out[ref.ID], err = f.link(ctx, ref); err != nil {
 			return nil, err
 		}
 	}

@@ -128,7 +128,11 @@ func (f *Files) List(ctx context.Context, l Listing) ([]file.File, *string, erro
 	for i, item := range items {
 		refs[i] = refOf(item)
 	}
-	listed, err := f.Links(ctx, l.User, refs)
+	linked, err := f.Links(ctx, l.User, refs)
+	listed := make([]file.File, len(refs))
+	for i, ref := range refs {
+		listed[i] = linked[ref.ID]
+	}
 	return listed, next, err
 }
 

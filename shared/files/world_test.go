@@ -162,7 +162,11 @@ func (w *world) links(refs []file.Ref) []file.File {
 	w.Helper()
 	linked, err := w.Links(w.Context(), "ana", refs)
 	w.check(err)
-	return linked
+	inOrder := make([]file.File, len(refs))
+	for i, ref := range refs {
+		inOrder[i] = linked[ref.ID]
+	}
+	return inOrder
 }
 
 func (w *world) collect(app *registry.App, result string) (jsonval.Value, []file.Ref) {

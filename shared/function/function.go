@@ -14,7 +14,7 @@ type Function struct {
 	Name    string
 	Does    string
 	Trigger Trigger
-	// Routes are in API Gateway's spelling: "POST /v1/invocations/{id}/undo".
+	// Routes are in API Gateway's spelling.
 	Routes  []string
 	Timeout time.Duration
 	// Grants are all that its role may do, besides writing its own log.
@@ -46,72 +46,78 @@ const (
 // accounts, and enough for the largest image that gets a thumbnail.
 const MemoryMB = 512
 
+// How often a queue hands over a job that fails, before it is a dead letter.
+const (
+	MaxWorkReceives    = 5
+	MaxWebhookReceives = 10
+)
+
 // All returns every function. The caller may change what it gets.
 func All() []Function {
 	return []Function{{
 		Name: "invoke", Does: "Runs an action that the agent proposes, or raises its card",
-		Routes:  []string{"POST /v1/invocations"},
+		Routes:  []string{Invoke},
 		Timeout: holdsClaim,
 		Grants:  join(authenticates(), runsActions()),
 	}, {
 		Name: "undo", Does: "Takes an action back",
-		Routes:  []string{"POST /v1/invocations/{id}/undo"},
+		Routes:  []string{Undo},
 		Timeout: holdsClaim,
 		Grants:  join(authenticates(), runsActions()),
 	}, {
 		Name: "respond-card", Does: "Takes the user's answer to a card, and runs what was approved",
-		Routes:  []string{"POST /v1/cards/{id}/respond"},
+		Routes:  []string{RespondCard},
 		Timeout: holdsClaim,
 		Grants:  join(authenticates(), runsActions()),
 	}, {
 		Name: "list-cards", Does: "Lists a user's cards",
-		Routes:  []string{"GET /v1/cards", "GET /v1/cards/{id}"},
+		Routes:  []string{ListCards, GetCard},
 		Timeout: oneRequest,
 		Grants:  join(authenticates(), readsRecords(), table("Query")),
 	}, {
 		Name: "read", Does: "Serves the catalogue, invocations and history",
-		Routes:  []string{"GET /v1/actions", "GET /v1/invocations", "GET /v1/invocations/{id}"},
+		Routes:  []string{ListActions, ListInvocations, GetInvocation},
 		Timeout: oneRequest,
 		// It writes, because a read settles an overdue card or lease.
 		Grants: join(authenticates(), readsRecords(), table("UpdateItem", "Query")),
 	}, {
 		Name: "run", Does: "Hands a client action to the user's SDK, and takes its report",
-		Routes:  []string{"POST /v1/invocations/{id}/run"},
+		Routes:  []string{Run},
 		Timeout: holdsClaim,
 		Grants:  join(authenticates(), runsActions()),
 	}, {
 		Name: "withdraw", Does: "Cancels a card for the agent",
-		Routes:  []string{"POST /v1/invocations/{id}/withdraw"},
+		Routes:  []string{Withdraw},
 		Timeout: oneRequest,
 		Grants:  join(authenticates(), readsRecords(), table("UpdateItem")),
 	}, {
 		Name: "tokens", Does: "Issues panel tokens and socket tickets",
-		Routes:  []string{"POST /v1/panel-tokens", "POST /v1/socket-tickets"},
+		Routes:  []string{IssuePanelToken, IssueSocketTicket},
 		Timeout: oneRequest,
 		Grants:  join(authenticates(), table("UpdateItem", "Query", "DeleteItem")),
 	}, {
 		Name: "mcp", Does: "Serves the catalogue to agents that speak MCP",
-		Routes:  []string{"POST /v1/mcp", "GET /v1/mcp", "DELETE /v1/mcp"},
+		Routes:  []string{PostMCP, GetMCP, DeleteMCP},
 		Timeout: holdsClaim,
 		Grants:  join(authenticates(), runsActions()),
 	}, {
 		Name: "files", Does: "Takes uploads, saves files and keeps consents",
 		Routes: []string{
-			"POST /v1/files", "GET /v1/files", "GET /v1/files/{id}", "POST /v1/files/{id}/save",
-			"GET /v1/consents", "DELETE /v1/consents/{id}",
+			AnnounceFile, ListFiles, GetFile, SaveFile,
+			ListConsents, RevokeConsent,
 		},
 		Timeout: oneRequest,
 		Grants:  join(authenticates(), readsRecords(), table("UpdateItem", "Query", "DeleteItem"), objects("PutObject", PassingFiles, SavedFiles)),
 	}, {
 		Name: "connect", Does: "Connects accounts, and moves on the calls that waited for them",
 		Routes: []string{
-			"GET /v1/connect/callback", "POST /v1/connect", "GET /v1/accounts", "DELETE /v1/accounts/{app}/{account}",
+			Callback, Connect, ListAccounts, Disconnect,
 		},
 		Timeout: holdsClaim,
 		Grants:  join(authenticates(), runsActions()),
 	}, {
 		Name: "admin", Does: "Serves the admin API and the console",
-		Routes:  []string{"ANY /v1/admin/{proxy+}", "GET /console", "GET /console/{proxy+}"},
+		Routes:  []string{"ANY /v1/admin/{proxy+}", Console, "GET /console/{proxy+}"},
 		Timeout: holdsClaim,
 		Grants:  join(authenticates(), runsActions(), objects("DeleteObject", SavedFiles)),
 	}, {

@@ -8,6 +8,8 @@ import (
 
 	"github.com/tapgate-dev/tapgate/shared/account"
 	"github.com/tapgate-dev/tapgate/shared/files"
+	"github.com/tapgate-dev/tapgate/shared/gate/records"
+	"github.com/tapgate-dev/tapgate/shared/gate/view"
 	"github.com/tapgate-dev/tapgate/shared/invocation"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/logline"
@@ -22,47 +24,46 @@ const wakeAtOnce = 8
 // grant is something that the user has given, which calls may be waiting for.
 type grant struct {
 	kind invocation.CardKind
-	// meets reports whether it is what an entry's open card asks for.
-	meets func(*entry, target, invocation.Card) (bool, error)
+	// meets reports whether it is what an invocation's open card asks for.
+	meets func(*records.Handle, target, invocation.Card) (bool, error)
 }
 
 // Connected moves on the user's calls that waited for the account, and returns
 // the one whose card began the flow.
-func (g *Gate) Connected(ctx context.Context, viewer Viewer, flow account.Grant) (*Invocation, error) {
+func (g *Gate) Connected(ctx context.Context, viewer view.Viewer, flow account.Grant) (*view.Invocation, error) {
 	ctx, cancel := detach(ctx)
 	defer cancel()
-	given := grant{invocation.Connect, func(e *entry, t target, card invocation.Card) (bool, error) {
+	given := grant{invocation.Connect, func(inv *records.Handle, t target, card invocation.Card) (bool, error) {
 		if card.Account != flow.Key {
 			return false, nil
 		}
-		return e.connected(ctx, t, card)
+		return g.responder.connected(ctx, inv, t, card)
 	}}
-	g.wakeOthers(ctx, viewer, flow.App, invocation.ID(flow.InvocationID), given)
+	g.responder.wakeOthers(ctx, viewer, flow.App, invocation.ID(flow.InvocationID), given)
 
-	e, err := g.find(ctx, viewer, flow.InvocationID)
+	inv, err := g.records.Find(ctx, viewer.Caller, flow.InvocationID)
 	if err == nil {
-		err = e.wake(ctx, viewer, given, newToken())
+		err = g.responder.wake(ctx, inv, viewer, given, newToken())
 	}
 	if err != nil {
 		return nil, err
 	}
-	return e.view(ctx, viewer)
+	return g.views.Invocation(ctx, inv, viewer)
 }
 
 // wakeOthers moves on the app's other calls that waited for the grant. The user did not
 // have them in mind, so reads go on and writes ask. One that a crash leaves behind keeps
 // its card, and accepting that just goes on.
-func (g *Gate) wakeOthers(ctx context.Context, viewer Viewer, app string, except invocation.ID, given grant) {
-	query := invocation.OpenCards(store.OwnerOf(viewer.User), g.Now())
+func (r *responder) wakeOthers(ctx context.Context, viewer view.Viewer, app string, except invocation.ID, given grant) {
+	query := invocation.OpenCards(store.OwnerOf(viewer.User), r.records.Now())
 	query.Filter = store.Guard{store.App.Is(app)}
 	var others errgroup.Group
 	others.SetLimit(wakeAtOnce)
-	err := store.Each(ctx, g.Store, query, func(item store.Item) error {
-		other := &entry{gate: g}
-		if err := other.take(item); err != nil {
+	err := store.Each(ctx, r.records.Table, query, func(item store.Item) error {
+		if other, err := r.records.FromItem(item); err != nil {
 			logline.Fault(ctx, err)
 		} else if other.ID != except {
-			others.Go(func() error { return other.wake(ctx, viewer, given, "") })
+			others.Go(func() error { return r.wake(ctx, other, viewer, given, "") })
 		}
 		return nil
 	})
@@ -71,52 +72,52 @@ func (g *Gate) wakeOthers(ctx context.Context, viewer Viewer, app string, except
 	}
 }
 
-func (e *entry) wake(ctx context.Context, viewer Viewer, given grant, token string) error {
-	a := answering{entry: e, viewer: viewer, id: e.LastCard(), token: token,
-		reply: invocation.Reply{State: invocation.CardAccepted, By: viewer.actor()}}
-	if e.Card.Kind() != given.kind || !a.open() {
+func (r *responder) wake(ctx context.Context, inv *records.Handle, viewer view.Viewer, given grant, token string) error {
+	a := &answer{inv: inv, viewer: viewer, id: inv.LastCard(), token: token,
+		reply: invocation.Reply{State: invocation.CardAccepted, By: actorOf(viewer)}}
+	if inv.Card.Kind() != given.kind || !r.isOpen(a) {
 		return nil
 	}
-	if _, err := e.target(ctx, invocation.Run); token == "" && problem.As(err) != nil {
+	if _, err := r.targets.ofStep(ctx, inv, invocation.Run); token == "" && problem.As(err) != nil {
 		return nil // its action has moved, and only an answer to its own card may end it
 	}
-	won, err := a.goOn(ctx, func(t target, card invocation.Card) (bool, error) { return given.meets(e, t, card) })
+	won, err := r.goOn(ctx, a, func(t target, card invocation.Card) (bool, error) { return given.meets(inv, t, card) })
 	if !won {
 		return err
 	}
-	return e.perform(ctx, attempt{side: invocation.Run, token: token})
+	return r.runner.perform(ctx, inv, attempt{side: invocation.Run, token: token})
 }
 
-// connect begins an OAuth flow, unless the account has been connected meanwhile.
-func (a *answering) connect(ctx context.Context) (bool, error) {
-	return a.goOn(ctx, func(t target, card invocation.Card) (bool, error) {
-		connected, err := a.connected(ctx, t, card)
-		if connected || err != nil {
-			return connected, err
-		}
-		signIn := account.SignIn{InvocationID: string(a.ID), ReturnURL: jsonval.String(jsonval.Get(a.content, "return_url"))}
-		a.authorizeURL, err = a.gate.Accounts.Begin(ctx, a.User, t.app, card.Account, signIn)
-		return false, err
-	})
-}
-
-func (e *entry) connected(ctx context.Context, t target, card invocation.Card) (bool, error) {
-	_, err := e.gate.Accounts.Token(ctx, e.User, t.app, card.Account)
+func (r *responder) connected(ctx context.Context, inv *records.Handle, t target, card invocation.Card) (bool, error) {
+	_, err := r.accounts.Token(ctx, inv.User, t.app, card.Account)
 	if errors.Is(err, account.ErrNotConnected) {
 		return false, nil
 	}
 	return err == nil, err
 }
 
+// connect begins an OAuth flow, unless the account has been connected meanwhile.
+func (r *responder) connect(ctx context.Context, a *answer) (bool, error) {
+	return r.goOn(ctx, a, func(t target, card invocation.Card) (bool, error) {
+		connected, err := r.connected(ctx, a.inv, t, card)
+		if connected || err != nil {
+			return connected, err
+		}
+		signIn := account.SignIn{InvocationID: string(a.inv.ID), ReturnURL: jsonval.String(jsonval.Get(a.content, "return_url"))}
+		a.authorizeURL, err = r.accounts.Begin(ctx, a.inv.User, t.app, card.Account, signIn)
+		return false, err
+	})
+}
+
 // consent is asked once for a pair of owners, however many calls wait for it.
-func (a *answering) consent(ctx context.Context) (bool, error) {
-	return a.goOn(ctx, func(t target, card invocation.Card) (bool, error) {
-		err := a.gate.Files.Consent(ctx, a.User, a.Project, card.Moved[0], t.app)
+func (r *responder) consent(ctx context.Context, a *answer) (bool, error) {
+	return r.goOn(ctx, a, func(t target, card invocation.Card) (bool, error) {
+		err := r.files.Consent(ctx, a.inv.User, a.inv.Project, card.Moved[0], t.app)
 		if err != nil {
 			return false, err
 		}
-		a.gate.wakeOthers(ctx, a.viewer, a.App, a.ID, grant{invocation.Consent, func(other *entry, _ target, asked invocation.Card) (bool, error) {
-			return other.Project == a.Project && files.SameOwner(asked.Moved[0], card.Moved[0]), nil
+		r.wakeOthers(ctx, a.viewer, a.inv.App, a.inv.ID, grant{invocation.Consent, func(other *records.Handle, _ target, asked invocation.Card) (bool, error) {
+			return other.Project == a.inv.Project && files.SameOwner(asked.Moved[0], card.Moved[0]), nil
 		}})
 		return true, nil
 	})
@@ -124,15 +125,15 @@ func (a *answering) consent(ctx context.Context) (bool, error) {
 
 // goOn closes one of Tapgate's own cards once what it asks for is met. The same
 // write opens the next card or allows the run, so no crash falls in between.
-func (a *answering) goOn(ctx context.Context, meet func(target, invocation.Card) (bool, error)) (bool, error) {
-	t, err := a.target(ctx, invocation.Run)
+func (r *responder) goOn(ctx context.Context, a *answer, meet func(target, invocation.Card) (bool, error)) (bool, error) {
+	t, err := r.targets.ofStep(ctx, a.inv, invocation.Run)
 	if problem.As(err) != nil {
-		return a.closeUnsent(ctx, err)
+		return r.closeUnsent(ctx, a, err)
 	}
 	if err != nil {
 		return false, err
 	}
-	cards, err := a.cardsOnceClosed(ctx, a.reply)
+	cards, err := a.inv.CardsOnceClosed(ctx, a.reply)
 	if err != nil {
 		return false, err
 	}
@@ -140,9 +141,9 @@ func (a *answering) goOn(ctx context.Context, meet func(target, invocation.Card)
 		return false, err
 	}
 	byAnotherCard := a.token == ""
-	next, err := a.plan(ctx, t, cards, a.token, byAnotherCard && t.action.Risk != manifest.Read)
+	next, err := r.planner.plan(ctx, a.inv, t, cards, a.token, byAnotherCard && t.action.Risk != manifest.Read)
 	if err != nil {
 		return false, err
 	}
-	return a.close(ctx, next.stage)
+	return r.close(ctx, a, next.stage)
 }

@@ -1,54 +1,78 @@
-// Package gate holds Tapgate's use cases, a file each. It decides which of an
-// invocation's moves to make, makes it, and calls the app in between. Whoever
-// calls it has already checked that the caller is of a kind that may.
+// Package gate holds Tapgate's use cases, a file each: invoke, join, respond, connect, undo,
+// run, withdraw, resolve and work. Each chooses one of an invocation's moves and makes it,
+// with the help of the small types that New puts together. Whoever calls a use case has
+// already checked that the caller is of a kind that may.
 package gate
 
 import (
 	"context"
 	"crypto/rand"
-	"time"
 
 	"github.com/tapgate-dev/tapgate/shared/account"
-	"github.com/tapgate-dev/tapgate/shared/auth"
-	"github.com/tapgate-dev/tapgate/shared/blob"
 	"github.com/tapgate-dev/tapgate/shared/call"
 	"github.com/tapgate-dev/tapgate/shared/files"
+	"github.com/tapgate-dev/tapgate/shared/gate/records"
+	"github.com/tapgate-dev/tapgate/shared/gate/view"
 	"github.com/tapgate-dev/tapgate/shared/invocation"
 	"github.com/tapgate-dev/tapgate/shared/quota"
 	"github.com/tapgate-dev/tapgate/shared/registry"
-	"github.com/tapgate-dev/tapgate/shared/seal"
 	"github.com/tapgate-dev/tapgate/shared/store"
 )
 
-// Gate stands between agents and apps.
-type Gate struct {
-	Store    store.Store
-	Blobs    blob.Store
-	Registry *registry.Registry
+// Apps is the registry, as far as the gate needs it.
+type Apps interface {
+	view.Apps
+	App(ctx context.Context, id string) (*registry.App, error)
+	Secrets(ctx context.Context, app *registry.App) (*registry.OpenSecrets, error)
+	UndoHasFailedFor(ctx context.Context, owner store.Owner, app *registry.App, action string) (bool, error)
+	MarkUndoFailed(ctx context.Context, owner store.Owner, app *registry.App, action string) error
+}
+
+// Config is what a Gate needs.
+type Config struct {
+	Records  *records.Records
+	Apps     Apps
 	Files    *files.Files
 	Accounts *account.Accounts
 	Quota    *quota.Quota
-	Box      *seal.Box
 	// HTTP and MCP reach the two kinds of app. A function that calls no app
-	// leaves them nil, and does not link them.
+	// leaves them nil, and links no MCP client.
 	HTTP, MCP call.Caller
-	Retention time.Duration
-	// Now is the clock of windows, leases and cards.
-	Now func() time.Time
-	// Pause waits between polls, and between tries of a write.
-	Pause func(context.Context, time.Duration) error
 }
 
-// Viewer is who asks, and so who the reply is drawn for.
-type Viewer struct {
-	auth.Caller
-	DrawsLine bool // the request's Tapgate-Blocks names action_done
+// Gate stands between agents and apps.
+type Gate struct {
+	records  *records.Records
+	views    *view.Views
+	files    *files.Files
+	accounts *account.Accounts
+	quota    *quota.Quota
+
+	targets   *targets
+	planner   *planner
+	runner    *runner
+	results   *results
+	collector *collector
+	responder *responder
 }
 
-func (v Viewer) actor() invocation.Actor { return invocation.Actor(v.Kind.String()) }
+// New returns a gate. It does no I/O.
+func New(c Config) *Gate {
+	g := &Gate{
+		records: c.Records, views: &view.Views{Records: c.Records, Apps: c.Apps, Files: c.Files},
+		files: c.Files, accounts: c.Accounts, quota: c.Quota,
+		targets: &targets{c.Apps}, collector: &collector{c.Records, c.Apps, c.Files},
+	}
+	sender := &sender{c.Records, c.Apps, c.Files, c.Accounts, c.HTTP, c.MCP}
+	permissions := &permissions{c.Apps, c.Files, sender}
+	g.planner = &planner{c.Records, permissions, sender}
+	g.results = &results{c.Records, sender}
+	g.runner = &runner{c.Records, g.targets, permissions, sender, g.planner, g.results, g.collector}
+	g.responder = &responder{c.Records, c.Files, c.Accounts, g.targets, g.planner, g.runner}
+	return g
+}
 
-// trusted viewers act for the host, and may see any user's invocations whole.
-func (v Viewer) trusted() bool { return v.Kind&(auth.Agent|auth.Admin) != 0 }
+func actorOf(viewer view.Viewer) invocation.Actor { return invocation.Actor(viewer.Kind.String()) }
 
 // newToken returns 80 random bits, to tell one request's writes from another's.
 func newToken() string { return rand.Text()[:16] }
@@ -60,13 +84,4 @@ func detach(ctx context.Context) (context.Context, context.CancelFunc) {
 		return context.WithDeadline(context.WithoutCancel(ctx), deadline)
 	}
 	return context.WithCancel(context.WithoutCancel(ctx))
-}
-
-// sparing returns a context that ends early enough to leave time for a write.
-func sparing(ctx context.Context) (context.Context, context.CancelFunc) {
-	const most = 8 * time.Second
-	if deadline, ok := ctx.Deadline(); ok {
-		return context.WithDeadline(ctx, deadline.Add(-min(most, time.Until(deadline)/4)))
-	}
-	return context.WithCancel(ctx)
 }

@@ -5,8 +5,11 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/tapgate-dev/tapgate/shared/gate/records"
+	"github.com/tapgate-dev/tapgate/shared/gate/view"
 	"github.com/tapgate-dev/tapgate/shared/invocation"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
+	"github.com/tapgate-dev/tapgate/shared/manifest/arguments"
 	"github.com/tapgate-dev/tapgate/shared/problem"
 )
 
@@ -15,117 +18,116 @@ const RepeatNote = "This repeats an earlier call, so nothing new ran. Of that ea
 
 // Invoke takes an agent's proposal, and runs it or raises a card. The same key
 // again returns the invocation as it stands.
-func (g *Gate) Invoke(ctx context.Context, viewer Viewer, p Proposal) (*Invocation, error) {
+func (g *Gate) Invoke(ctx context.Context, viewer view.Viewer, p Proposal) (*view.Invocation, error) {
 	if err := p.tidy(); err != nil {
 		return nil, err
 	}
 	ctx, cancel := detach(ctx)
 	defer cancel()
-	e := g.entry(ctx, invocation.NewID(p.User, p.Conversation, p.Key))
+	inv := g.records.Open(ctx, invocation.NewID(p.User, p.Conversation, p.Key))
 	fingerprint, token := p.fingerprint(), newToken()
 
-	won, err := e.propose(ctx, p, fingerprint, viewer.DrawsLine, token)
+	won, err := g.propose(ctx, inv, p, fingerprint, viewer.DrawsLine, token)
 	if problem.As(err) != nil {
 		// What is refused today may be a repeat of what was accepted before.
-		if readErr := e.read(ctx); !errors.Is(readErr, problem.NotFound) {
+		if readErr := inv.Read(ctx); !errors.Is(readErr, problem.NotFound) {
 			err = readErr
 		}
 	}
 	if err != nil {
 		return nil, err
 	}
-	if e.Fingerprint != fingerprint {
+	if inv.Fingerprint != fingerprint {
 		return nil, problem.New(problem.IdempotencyKeyReused, "this Idempotency-Key was first sent with another app, action or arguments")
 	}
-	repeat := !e.ProposedBy(token)
+	repeat := !inv.ProposedBy(token)
 	if !won {
-		before := e.Run.Attempt
-		if won, err = e.retryRun(ctx, token); err != nil {
+		before := inv.Run.Attempt
+		if won, err = g.retryRun(ctx, inv, token); err != nil {
 			return nil, err
 		}
-		repeat = repeat && e.Run.Attempt == before
+		repeat = repeat && inv.Run.Attempt == before
 	}
 	if won {
-		if err := e.perform(ctx, attempt{side: invocation.Run, token: token, awaited: true}); err != nil {
+		if err := g.runner.perform(ctx, inv, attempt{side: invocation.Run, token: token, awaited: true}); err != nil {
 			return nil, err
 		}
 	}
-	view, err := e.view(ctx, viewer)
+	reply, err := g.views.Invocation(ctx, inv, viewer)
 	if err == nil && repeat {
 		// Within a turn, a repeat is the agent's own retry, and the model has heard nothing yet.
-		if view.Repeat = true; p.Turn != e.Turn || p.joins {
-			view.Message = RepeatNote + view.Message
+		if reply.Repeat = true; p.Turn != inv.Turn || p.joins {
+			reply.Message = RepeatNote + reply.Message
 		}
 	}
-	return view, err
+	return reply, err
 }
 
 // propose creates the record unless there is one, and reports whether the token
 // has claimed its run.
-func (e *entry) propose(ctx context.Context, p Proposal, fingerprint string, drawsLine bool, token string) (bool, error) {
-	g := e.gate
-	target, err := g.action(ctx, p.App, p.Action)
+func (g *Gate) propose(ctx context.Context, inv *records.Handle, p Proposal, fingerprint string, drawsLine bool, token string) (bool, error) {
+	target, err := g.targets.named(ctx, p.App, p.Action)
 	if err != nil {
 		return false, err
 	}
 	if target.action.Preview != "" { // a repeat must not reach the app, even for a preview
-		if err := e.read(ctx); !errors.Is(err, problem.NotFound) {
+		if err := inv.Read(ctx); !errors.Is(err, problem.NotFound) {
 			return false, err
 		}
 	}
-	e.Proposal = invocation.Proposal{
+	inv.Proposal = invocation.Proposal{
 		User: p.User, Conversation: p.Conversation, Turn: p.Turn, Project: p.Project, Key: p.Key,
 		App: p.App, AppName: target.app.Name, AppInstance: target.app.Instance(),
 		Action: p.Action, Name: target.action.Name, Risk: target.action.Risk,
 		Fingerprint: fingerprint, Locale: p.Locale, DrawsLine: drawsLine,
 	}
 	if undo := target.action.Undo; undo != nil && slices.Contains(p.Offered, undo.Action) {
-		e.Inverse, e.Say = undo.Action, p.Say
+		inv.Inverse, inv.Say = undo.Action, p.Say
 	}
-	e.Run.Route = target.route()
-	if err := e.takeArgs(ctx, target, p.Args); err != nil {
+	inv.Run.Route = target.route()
+	if err := g.takeArgs(ctx, inv, target, p.Args); err != nil {
 		return false, err
 	}
 
-	next, err := e.plan(ctx, target, nil, token, false)
+	next, err := g.planner.plan(ctx, inv, target, nil, token, false)
 	if err != nil {
 		return false, err
 	}
-	if err := g.Quota.Check(ctx, e.ID.Owner(), next.asks); err != nil {
+	if err := g.quota.Check(ctx, inv.ID.Owner(), next.asks); err != nil {
 		return false, err
 	}
-	now := g.Now()
-	return e.claim(ctx, invocation.Run, token, invocation.Propose(e.ID, e.Proposal, e.Run.Route, token, now, now.Add(g.Retention), next.stage))
+	now := g.records.Now()
+	return inv.Claim(ctx, invocation.Run, token, invocation.Propose(inv.ID, inv.Proposal, inv.Run.Route, token, now, now.Add(g.records.Retention), next.stage))
 }
 
-func (e *entry) takeArgs(ctx context.Context, target target, proposed jsonval.Value) (err error) {
-	args, faults := target.action.Prepare(proposed)
+func (g *Gate) takeArgs(ctx context.Context, inv *records.Handle, target target, proposed jsonval.Value) (err error) {
+	args, faults := arguments.Prepare(target.action, proposed)
 	if err := problem.InFields(problem.InvalidArgs, "args", faults); err != nil {
 		return err
 	}
-	e.Summary = e.Words(target.action, args, nil).Summary()
-	if ids := target.action.FileIDs(args); len(ids) > 0 {
-		refs, err := e.gate.Files.Prepare(ctx, e.User, e.Project, ids)
+	inv.Summary = arguments.Words(target.action, inv.Locale, args, nil).Summary()
+	if ids := arguments.FileIDs(target.action, args); len(ids) > 0 {
+		refs, err := g.files.Prepare(ctx, inv.User, inv.Project, ids)
 		if err != nil {
 			return err
 		}
-		if e.Files, err = e.keep(ctx, jsonval.Of(refs)); err != nil {
+		if inv.Files, err = inv.Values.Keep(ctx, jsonval.Of(refs)); err != nil {
 			return err
 		}
 	}
-	e.Args, err = e.keep(ctx, args)
+	inv.Args, err = inv.Values.Keep(ctx, args)
 	return err
 }
 
 // retryRun tries an idempotent action in doubt again, and reports whether the
 // token has claimed it.
-func (e *entry) retryRun(ctx context.Context, token string) (bool, error) {
-	if err := e.settle(ctx); err != nil {
+func (g *Gate) retryRun(ctx context.Context, inv *records.Handle, token string) (bool, error) {
+	if err := inv.WriteOverdue(ctx); err != nil {
 		return false, err
 	}
-	now := e.gate.Now()
-	if !e.Run.MayRetry(now) || e.ProposedBy(token) { // however slow, a first request is not a repeat
+	now := g.records.Now()
+	if !inv.Run.MayRetry(now) || inv.ProposedBy(token) { // however slow, a first request is not a repeat
 		return false, nil
 	}
-	return e.claim(ctx, invocation.Run, token, e.Retry(invocation.Run, invocation.ByAgent, now, e.toRun(token)))
+	return inv.Claim(ctx, invocation.Run, token, inv.Retry(invocation.Run, invocation.ByAgent, now, toRun(inv, token)))
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/tapgate-dev/tapgate/shared/gate/policy"
 	"github.com/tapgate-dev/tapgate/shared/invocation"
 	"github.com/tapgate-dev/tapgate/shared/manifest"
 	"github.com/tapgate-dev/tapgate/shared/problem"
@@ -29,13 +30,13 @@ func (g *Gate) Join(ctx context.Context, p Proposal) (Proposal, error) {
 	if err := p.tidy(); err != nil {
 		return p, err
 	}
-	t, err := g.action(ctx, p.App, p.Action)
+	t, err := g.targets.named(ctx, p.App, p.Action)
 	if err != nil || alwaysQuick(t) {
 		return p, err
 	}
 	first := store.Digest(p.Conversation, p.Project, t.app.Instance(), p.fingerprint())
 	bookmark := store.OwnerOf(p.User).Key(joinPrefix + first)
-	item, err := g.Store.Get(ctx, bookmark)
+	item, err := g.records.Table.Get(ctx, bookmark)
 	if err != nil && !errors.Is(err, store.ErrNotFound) {
 		return p, fmt.Errorf("finding an identical proposal: %w", err)
 	}
@@ -44,9 +45,9 @@ func (g *Gate) Join(ctx context.Context, p Proposal) (Proposal, error) {
 		start = madeUpKeyPrefix + first
 	}
 	for p.Key = start; ; p.Key = madeUpKeyPrefix + store.Digest(strings.TrimPrefix(p.Key, madeUpKeyPrefix)) {
-		e := &entry{Record: &invocation.Record{ID: invocation.NewID(p.User, p.Conversation, p.Key)}, gate: g}
-		err := e.catchUp(ctx)
-		if errors.Is(err, problem.NotFound) || err == nil && (e.Pending() || e.Run.State == invocation.Unknown) {
+		inv := g.records.Open(ctx, invocation.NewID(p.User, p.Conversation, p.Key))
+		err := inv.Refresh(ctx)
+		if errors.Is(err, problem.NotFound) || err == nil && (inv.Pending() || inv.Run.State == invocation.Unknown) {
 			break
 		}
 		if err != nil {
@@ -56,8 +57,8 @@ func (g *Gate) Join(ctx context.Context, p Proposal) (Proposal, error) {
 	if p.Key == start {
 		return p, nil
 	}
-	_, err = g.Store.Apply(ctx, bookmark, store.Move{Set: store.Change{
-		store.FormatVersion.To(1), joinedKey.To(p.Key), store.DeleteAtSeconds.To(g.Now().Add(invocation.MaxWait + g.Retention).Unix()),
+	_, err = g.records.Table.Apply(ctx, bookmark, store.Move{Set: store.Change{
+		store.FormatVersion.To(1), joinedKey.To(p.Key), store.DeleteAtSeconds.To(g.records.Now().Add(invocation.MaxWait + g.records.Retention).Unix()),
 	}})
 	return p, err
 }
@@ -66,6 +67,5 @@ func (g *Gate) Join(ctx context.Context, p Proposal) (Proposal, error) {
 // no harm, and to join the first might return what was true before a write in between.
 func alwaysQuick(t target) bool {
 	a := t.action
-	return a.Risk == manifest.Read && a.Confirm == nil && len(a.ConfirmIf) == 0 && a.Account == "" &&
-		!t.app.AlwaysAsks(a.ID) && !a.Outline().TakesFiles && (t.app.MCP == nil || a.HTTP != nil)
+	return a.Risk == manifest.Read && len(policy.Reasons(t.app, t.app.App, a)) == 0 && a.Account == "" && (t.app.MCP == nil || a.HTTP != nil)
 }

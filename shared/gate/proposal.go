@@ -1,8 +1,7 @@
 package gate
 
 import (
-	"unicode/utf8"
-
+	"github.com/tapgate-dev/tapgate/shared/invocation"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/manifest/schema"
 	"github.com/tapgate-dev/tapgate/shared/problem"
@@ -13,7 +12,6 @@ import (
 const (
 	MaxArgsBytes = schema.MaxArgsBytes
 	maxArgsDepth = schema.MaxArgsDepth
-	maxIDBytes   = 256
 	// maxSayBytes is more than any line can come from. A longer say is dropped,
 	// which leaves the template.
 	maxSayBytes = 2 << 10
@@ -54,7 +52,7 @@ func (p *Proposal) tidy() (err error) {
 		if field.required && field.value == "" {
 			return problem.New(problem.InvalidRequest, "%s is required", field.name)
 		}
-		if err := checkID(field.name, field.value); err != nil {
+		if err := invocation.CheckHostID(field.name, field.value); err != nil {
 			return err
 		}
 	}
@@ -63,13 +61,6 @@ func (p *Proposal) tidy() (err error) {
 	}
 	p.Args, err = tidyObject(p.Args, "args", problem.InvalidArgs)
 	return err
-}
-
-func checkID(name, value string) error {
-	if len(value) > maxIDBytes || !utf8.ValidString(value) {
-		return problem.New(problem.InvalidRequest, "%s must be UTF-8 text of at most %d bytes", name, maxIDBytes)
-	}
-	return nil
 }
 
 // tidyObject holds arguments, or a card's content, to the limits. None is {}.

@@ -4,11 +4,16 @@ import (
 	"context"
 	"errors"
 
+	"github.com/tapgate-dev/tapgate/shared/gate/records"
 	"github.com/tapgate-dev/tapgate/shared/invocation"
+	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/manifest"
 	"github.com/tapgate-dev/tapgate/shared/problem"
 	"github.com/tapgate-dev/tapgate/shared/registry"
 )
+
+// targets finds the action that a step is to be sent to.
+type targets struct{ apps Apps }
 
 // target is an action, as the registry has it today.
 type target struct {
@@ -21,8 +26,8 @@ func (t target) route() invocation.Route { return invocation.RouteOf(t.app.App, 
 // sibling is another action of the same app. A checked manifest names none that it lacks.
 func (t target) sibling(id string) target { return target{t.app, t.app.Action(id)} }
 
-func (g *Gate) action(ctx context.Context, appID, actionID string) (target, error) {
-	app, err := g.Registry.App(ctx, appID)
+func (ts *targets) named(ctx context.Context, appID, actionID string) (target, error) {
+	app, err := ts.apps.App(ctx, appID)
 	switch {
 	case errors.Is(err, problem.NotFound):
 		return target{}, problem.New(problem.UnknownAction, "there is no app %q", appID)
@@ -37,29 +42,43 @@ func (g *Gate) action(ctx context.Context, appID, actionID string) (target, erro
 	}
 }
 
-// target returns a step's action, if it still goes where it did when the user
+// ofStep returns a step's action, if it still goes where it did when the user
 // was shown it. Otherwise the error is a problem that says what has changed.
-func (e *entry) target(ctx context.Context, side invocation.Side) (target, error) {
-	id := e.Action
+func (ts *targets) ofStep(ctx context.Context, inv *records.Handle, side invocation.Side) (target, error) {
+	id := inv.Action
 	if side == invocation.Undo {
-		id = e.Inverse
+		id = inv.Inverse
 	}
-	t, err := e.gate.action(ctx, e.App, id)
+	t, err := ts.named(ctx, inv.App, id)
 	switch {
 	case err != nil:
-	case t.app.Instance() != e.AppInstance:
-		err = problem.New(problem.Conflict, "the app %q has been deleted since, and another has its id", e.App)
-	case !t.app.HasTarget(t.action, e.Step(side).Route.Target):
+	case t.app.Instance() != inv.AppInstance:
+		err = problem.New(problem.Conflict, "the app %q has been deleted since, and another has its id", inv.App)
+	case !t.app.HasTarget(t.action, inv.Step(side).Route.Target):
 		err = problem.New(problem.Conflict, "where or how %s is sent has changed since", t.action.Name)
 	}
 	return t, err
 }
 
-// app returns the invocation's app, on or off, or nil if it has been deleted.
-func (e *entry) app(ctx context.Context) (*registry.App, error) {
-	app, err := e.gate.Registry.App(ctx, e.App)
-	if errors.Is(err, problem.NotFound) || err == nil && app.Instance() != e.AppInstance {
-		return nil, nil
+// withArgs is ofStep, with the arguments that the step is to be sent.
+func (ts *targets) withArgs(ctx context.Context, inv *records.Handle, side invocation.Side) (t target, args jsonval.Value, err error) {
+	if t, err = ts.ofStep(ctx, inv, side); err != nil {
+		return t, nil, err
 	}
-	return app, err
+	if side == invocation.Undo {
+		args, err = inv.Values.LoadForApp(ctx, inv.UndoArgs, inv.SealedUndoArgs)
+	} else {
+		args, err = inv.Values.Load(ctx, inv.Args)
+	}
+	return t, args, err
+}
+
+// ofStepIfThere is ofStep for an outcome that someone else saw. The action may
+// have gone since, which costs the undo and not the outcome.
+func (ts *targets) ofStepIfThere(ctx context.Context, inv *records.Handle, side invocation.Side) (target, error) {
+	t, err := ts.ofStep(ctx, inv, side)
+	if problem.As(err) != nil {
+		return target{}, nil
+	}
+	return t, err
 }

@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/tapgate-dev/tapgate/shared/account"
+	"github.com/tapgate-dev/tapgate/shared/gate/records"
+	"github.com/tapgate-dev/tapgate/shared/gate/view"
 	"github.com/tapgate-dev/tapgate/shared/invocation"
 	"github.com/tapgate-dev/tapgate/shared/problem"
 )
@@ -20,101 +22,106 @@ type Tap struct {
 	} `json:"connect"`
 }
 
-// Undo runs an action's inverse once, however often it is tapped. It returns an
-// invocation.UndoStatus, or a Handout if the user's SDK is to run it.
-func (g *Gate) Undo(ctx context.Context, viewer Viewer, id string, tap Tap) (any, error) {
-	e, err := g.entryFor(ctx, viewer, id)
+// UndoReply is where the undo stands, unless it has a Handout.
+type UndoReply struct {
+	Status  invocation.UndoStatus
+	Handout *Handout // the inverse, for the user's SDK to run
+}
+
+// Undo runs an action's inverse once, however often it is tapped.
+func (g *Gate) Undo(ctx context.Context, viewer view.Viewer, id string, tap Tap) (UndoReply, error) {
+	inv, err := g.records.OpenFor(ctx, viewer.Caller, id)
 	if err != nil {
-		return nil, err
+		return UndoReply{}, err
 	}
 	ctx, cancel := detach(ctx)
 	defer cancel()
 	if tap.Report != nil {
-		return e.afterTry(e.report(ctx, invocation.Undo, *tap.Report))
+		return afterTry(inv, g.runner.report(ctx, inv, invocation.Undo, *tap.Report))
 	}
 
 	if tap.Connect != nil {
-		return e.connectForUndo(ctx, tap.Connect.ReturnURL)
+		return g.connectForUndo(ctx, inv, tap.Connect.ReturnURL)
 	}
 
 	a := attempt{side: invocation.Undo, token: newToken()}
-	won, err := e.claimUndo(ctx, a.token, tap.Retry)
+	won, err := g.claimUndo(ctx, inv, a.token, tap.Retry)
 	switch {
 	case err != nil:
-		return nil, err
+		return UndoReply{}, err
 	case !won:
-		return e.afterLosing()
-	case e.Undo.Route.Via == invocation.ViaWorker:
-		return e.afterTry(e.insist(ctx, e.HandOver(a.token)))
-	case e.Undo.Route.Via == invocation.ViaRequest:
-		return e.afterTry(e.perform(ctx, a))
+		return g.afterLosing(inv)
+	case inv.Undo.Route.Via == invocation.ViaWorker:
+		return afterTry(inv, inv.MoveWithRetry(ctx, inv.HandOver(a.token)))
+	case inv.Undo.Route.Via == invocation.ViaRequest:
+		return afterTry(inv, g.runner.perform(ctx, inv, a))
 	}
-	handout, err := e.handOut(ctx, a)
+	handout, err := g.runner.handOut(ctx, inv, a)
 	if handout == nil {
-		return e.afterTry(err)
+		return afterTry(inv, err)
 	}
-	return handout, nil
+	return UndoReply{Handout: handout}, nil
 }
 
-func (e *entry) claimUndo(ctx context.Context, token string, retry int64) (bool, error) {
-	won, err := e.claim(ctx, invocation.Undo, token, invocation.ClaimUndo(e.ID, token, e.gate.Now()))
+func (g *Gate) claimUndo(ctx context.Context, inv *records.Handle, token string, retry int64) (bool, error) {
+	won, err := inv.Claim(ctx, invocation.Undo, token, invocation.ClaimUndo(inv.ID, token, g.records.Now()))
 	if won || err != nil {
 		return won, err
 	}
-	if err := e.settle(ctx); err != nil {
+	if err := inv.WriteOverdue(ctx); err != nil {
 		return false, err
 	}
-	if step := e.Undo; step.State != invocation.Unknown || !step.Route.Idempotent && retry != step.Attempt {
+	if step := inv.Undo; step.State != invocation.Unknown || !step.Route.Idempotent && retry != step.Attempt {
 		return false, nil
 	}
-	return e.claim(ctx, invocation.Undo, token, e.Retry(invocation.Undo, invocation.ByUser, e.gate.Now(), invocation.ToRunning(token)))
+	return inv.Claim(ctx, invocation.Undo, token, inv.Retry(invocation.Undo, invocation.ByUser, g.records.Now(), invocation.ToRunning(token)))
 }
 
 // connectForUndo begins a sign-in to the account that acted. It runs nothing: the
 // inverse needs a tap of its own afterwards.
-func (e *entry) connectForUndo(ctx context.Context, returnURL string) (any, error) {
-	if err := e.catchUp(ctx); err != nil {
-		return nil, err
+func (g *Gate) connectForUndo(ctx context.Context, inv *records.Handle, returnURL string) (UndoReply, error) {
+	if err := inv.Refresh(ctx); err != nil {
+		return UndoReply{}, err
 	}
-	status := brief(e.UndoStatus(e.gate.Now()))
-	if status.ConnectLabel == "" {
-		return e.afterLosing()
+	reply := replyOf(inv.UndoStatus(g.records.Now()))
+	if reply.Status.ConnectLabel == "" {
+		return g.afterLosing(inv)
 	}
-	t, err := e.target(ctx, invocation.Undo)
+	t, err := g.targets.ofStep(ctx, inv, invocation.Undo)
 	if err != nil {
-		return nil, err
+		return UndoReply{}, err
 	}
-	signIn := account.SignIn{InvocationID: string(e.ID), ReturnURL: returnURL}
-	if e.boundTo(t) {
-		signIn.Identity = e.Account
+	signIn := account.SignIn{InvocationID: string(inv.ID), ReturnURL: returnURL}
+	if boundTo(inv, t) {
+		signIn.Identity = inv.Account
 	}
-	status.AuthorizeURL, err = e.gate.Accounts.Begin(ctx, e.User, t.app, t.action.Account, signIn)
-	return status, err
+	reply.Status.AuthorizeURL, err = g.accounts.Begin(ctx, inv.User, t.app, t.action.Account, signIn)
+	return reply, err
 }
 
 // afterTry says how a try went, even if the window has closed meanwhile.
-func (e *entry) afterTry(err error) (any, error) {
+func afterTry(inv *records.Handle, err error) (UndoReply, error) {
 	if err != nil {
-		return nil, err
+		return UndoReply{}, err
 	}
-	return brief(e.UndoStatus(time.Time{})), nil
+	return replyOf(inv.UndoStatus(time.Time{})), nil
 }
 
-func (e *entry) afterLosing() (any, error) {
-	switch status := e.UndoStatus(e.gate.Now()); status.State {
+func (g *Gate) afterLosing(inv *records.Handle) (UndoReply, error) {
+	switch status := inv.UndoStatus(g.records.Now()); status.State {
 	case invocation.UndoExpired:
-		return nil, problem.New(problem.UndoExpired, "undo was on offer until %s", status.Until)
+		return UndoReply{}, problem.New(problem.UndoExpired, "undo was on offer until %s", status.Until)
 	case invocation.UndoUnavailable, invocation.Available: // or it finished only after the tap
-		return nil, problem.New(problem.NotUndoable, "%s has no undo on offer, or has not run", e.Name)
+		return UndoReply{}, problem.New(problem.NotUndoable, "%s has no undo on offer, or has not run", inv.Name)
 	default:
-		return brief(status), nil
+		return replyOf(status), nil
 	}
 }
 
-// brief is a status as the reply to a tap gives it.
-func brief(status invocation.UndoStatus) invocation.UndoStatus {
+// replyOf leaves out what the one who has just tapped does not need.
+func replyOf(status invocation.UndoStatus) UndoReply {
 	if status.Until = ""; status.State != invocation.Unknown {
 		status.Attempt = 0
 	}
-	return status
+	return UndoReply{Status: status}
 }

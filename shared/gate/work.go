@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/tapgate-dev/tapgate/shared/gate/records"
 	"github.com/tapgate-dev/tapgate/shared/invocation"
 	"github.com/tapgate-dev/tapgate/shared/problem"
 )
@@ -17,27 +18,27 @@ import (
 func (g *Gate) Work(ctx context.Context, id invocation.ID) (time.Time, error) {
 	ctx, cancel := detach(ctx)
 	defer cancel()
-	e := g.entry(ctx, id)
-	err := e.work(ctx)
+	inv := g.records.Open(ctx, id)
+	err := g.work(ctx, inv)
 	if errors.Is(err, problem.NotFound) { // its user has been deleted
 		return time.Time{}, nil
 	}
-	return e.Due(), err
+	return inv.Due(), err
 }
 
-func (e *entry) work(ctx context.Context) error {
-	if err := e.catchUp(ctx); err != nil {
+func (g *Gate) work(ctx context.Context, inv *records.Handle) error {
+	if err := inv.Refresh(ctx); err != nil {
 		return err
 	}
-	if e.ForWorker() && !e.gate.Now().Before(e.Step(e.PendingSide()).NotBefore) {
-		a := attempt{side: e.PendingSide(), token: newToken(), canHold: true}
-		if won, err := e.claim(ctx, a.side, a.token, e.ClaimReady(a.side, a.token, e.gate.Now())); !won {
+	if inv.ForWorker() && !g.records.Now().Before(inv.Step(inv.PendingSide()).NotBefore) {
+		a := attempt{side: inv.PendingSide(), token: newToken(), canHold: true}
+		if won, err := inv.Claim(ctx, a.side, a.token, inv.ClaimReady(a.side, a.token, g.records.Now())); !won {
 			return err
 		}
-		return e.perform(ctx, a)
+		return g.runner.perform(ctx, inv, a)
 	}
-	if e.gate.Now().Before(e.CollectAt) {
+	if g.records.Now().Before(inv.CollectAt) {
 		return nil
 	}
-	return e.collect(ctx, false)
+	return g.collector.collect(ctx, inv, false)
 }

@@ -4,9 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tapgate-dev/tapgate/shared/call"
 	"github.com/tapgate-dev/tapgate/shared/files/file"
-	"github.com/tapgate-dev/tapgate/shared/form"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/manifest"
 )
@@ -56,7 +54,7 @@ type Card struct {
 	Label       string            `json:"l,omitempty"`      // of the button, or of the account
 	Labels      map[string]string `json:"labels,omitempty"` // of the arguments that have one
 	Editable    []string          `json:"edit,omitempty"`
-	Fields      form.Form         `json:"fields,omitempty"`
+	Fields      jsonval.Value     `json:"fields,omitzero"` // a form.Form
 	URL         string            `json:"url,omitempty"`
 	Account     string            `json:"account,omitempty"`
 	From        file.Party        `json:"from,omitzero"`
@@ -73,24 +71,14 @@ type Card struct {
 // ExpiresAt is the card's deadline.
 func (c Card) ExpiresAt() time.Time { return time.UnixMilli(c.ExpiresAtMS) }
 
-// Words fills in the action's wording, in the user's language.
-func (r *Record) Words(action *manifest.Action, args, preview jsonval.Value) manifest.Words {
-	return action.Words(r.Locale, manifest.Slots{Args: args, Preview: preview, Files: len(action.FileIDs(args))})
-}
-
 // ApprovalCard returns the card that asks for the tap, less its deadline.
-func (r *Record) ApprovalCard(action *manifest.Action, words manifest.Words) Card {
-	card := Card{Kind: QueuedApproval, Title: words.Title, Body: words.Body, Label: words.Label, Editable: action.Editable, Labels: map[string]string{}}
+func (r *Record) ApprovalCard(action *manifest.Action, words manifest.Words, labels map[string]string) Card {
+	card := Card{Kind: QueuedApproval, Title: words.Title, Body: words.Body, Label: words.Label, Editable: action.Editable, Labels: labels}
 	if r.Run.Route.Via == ViaRequest {
 		card.Kind = Approval
 	}
 	if card.Label == "" && words.Name != r.Name {
 		card.Label = words.Name
-	}
-	for _, label := range action.Labels() {
-		if label.Title != "" {
-			card.Labels[label.Name] = label.Title
-		}
 	}
 	return card
 }
@@ -109,15 +97,6 @@ func CaveatOf(cards ...Card) Caveat {
 	return ""
 }
 
-// Round is a round of the app's questions. They are shown one card at a time,
-// and their answers go back together. Its JSON is stored.
-type Round struct {
-	Number    int             `json:"n"`
-	Questions []call.Question `json:"questions"`
-	// Resume holds the answers to the questions before the one on the last card.
-	Resume call.Resume `json:"resume"`
-}
-
 // Showcase is what a result shows beside its outcome. Its JSON is stored.
 type Showcase struct {
 	Notice  *Note      `json:"notice,omitempty"`
@@ -130,16 +109,4 @@ type Note struct {
 	Title string        `json:"title,omitempty"`
 	Body  string        `json:"body,omitempty"`
 	Nodes jsonval.Value `json:"nodes,omitzero"`
-}
-
-// Reply is the answer as the app gets it.
-func (s CardState) Reply(content jsonval.Value) call.Answer {
-	switch s {
-	case CardAccepted:
-		return call.Answer{Action: "accept", Content: content}
-	case CardDeclined:
-		return call.Answer{Action: "decline"}
-	default:
-		return call.Answer{Action: "cancel"}
-	}
 }

@@ -3,7 +3,9 @@ package invocation
 import (
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
+	"github.com/tapgate-dev/tapgate/shared/problem"
 	"github.com/tapgate-dev/tapgate/shared/store"
 	"github.com/tapgate-dev/tapgate/shared/urlsafe"
 )
@@ -95,4 +97,14 @@ func ParseCardID(text string) (CardID, bool) {
 		return CardID{}, false
 	}
 	return CardID{ID(idPrefix + rest[:bodyLength]), CardName(rest[bodyLength+1:])}, true
+}
+
+const maxHostIDBytes = 256
+
+// CheckHostID holds one of the host's own ids, such as a user's or a conversation's, to its limit.
+func CheckHostID(name, value string) error {
+	if len(value) > maxHostIDBytes || !utf8.ValidString(value) {
+		return problem.New(problem.InvalidRequest, "%s must be UTF-8 text of at most %d bytes", name, maxHostIDBytes)
+	}
+	return nil
 }

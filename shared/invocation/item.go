@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/tapgate-dev/tapgate/shared/call"
 	"github.com/tapgate-dev/tapgate/shared/manifest"
 	"github.com/tapgate-dev/tapgate/shared/store"
 )
@@ -60,7 +59,7 @@ const (
 	undoArgs       store.Text   = "uargs"
 	sealedUndoArgs store.Text   = "suargs"
 	connectLabel   store.Text   = "uconn"
-	account        store.Text   = "acct"
+	actedAs        store.Text   = "acct"
 	turnedAway     store.Number = "away"
 	undoUntil      store.Number = "undo_until"
 	taps           store.List   = "taps" // the tokens that have claimed the undo
@@ -117,7 +116,7 @@ func Decode(item store.Item) (*Record, error) {
 		Result: Value(result.Of(item)), Showcase: Value(showcase.Of(item)), CollectAt: timeOf(collectAt, item),
 		Line: line.Of(item), UndoArgs: Value(undoArgs.Of(item)), UndoUntil: timeOf(undoUntil, item),
 		SealedUndoArgs: Value(sealedUndoArgs.Of(item)), ConnectLabel: connectLabel.Of(item),
-		Contact: Contact{account.Of(item), turnedAway.Of(item) != 0},
+		Contact: Contact{actedAs.Of(item), turnedAway.Of(item) != 0},
 
 		salt: salt.Of(item), history: history.Of(item),
 	}, nil
@@ -146,7 +145,7 @@ func (a *stepAttributes) decode(item store.Item) Step {
 		State: State(a.state.Of(item)), Route: decodeRoute(a.route.Of(item)), Since: timeOf(a.since, item),
 		Claim: a.claim.Of(item), Attempt: a.attempt.Of(item), Failures: a.failures.Of(item),
 		DoubtedAt: timeOf(a.doubtedAt, item), NotBefore: timeOf(a.notBefore, item),
-		Error: a.problem.Of(item), Code: call.Code(a.code.Of(item)), Caveat: Caveat(a.caveat.Of(item)),
+		Error: a.problem.Of(item), Code: ErrorCode(a.code.Of(item)), Caveat: Caveat(a.caveat.Of(item)),
 	}
 }
 

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tapgate-dev/tapgate/shared/call"
 	"github.com/tapgate-dev/tapgate/shared/files/file"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
 )
@@ -100,7 +99,7 @@ func (r *Record) failedMessage() string {
 	if caveat := CaveatOf(Card{Kind: r.Card.Kind(), State: r.Answer}); caveat != "" {
 		return r.unansweredMessage(caveat) + " " + message
 	}
-	if r.onlyReads(Run) && slices.Contains([]call.Code{call.AppError, call.NoAnswer, call.Unreachable, call.Unavailable}, r.Run.Code) {
+	if r.onlyReads(Run) && slices.Contains([]ErrorCode{AppError, NoAnswer, Unreachable, Unavailable}, r.Run.Code) {
 		return message + " It only reads, so it is safe to try again in a new call."
 	}
 	return message

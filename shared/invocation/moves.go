@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/tapgate-dev/tapgate/shared/call"
 	"github.com/tapgate-dev/tapgate/shared/store"
 )
 
@@ -71,7 +70,7 @@ func (r *Record) abandon(side Side, now time.Time) store.Move {
 	if why.Text == "" && side == Run && !r.Sent() {
 		return d.log("expired", ByTapgate, "").enter("abandon", ToUnsent(Expired))
 	}
-	why = cmp.Or(why, Failure{call.TimedOut, "nothing picked it up within ten minutes"})
+	why = cmp.Or(why, Failure{TimedOut, "nothing picked it up within ten minutes"})
 	return d.enter("abandon", r.notDone(step, Ending{Why: why, By: ByTapgate}))
 }
 
@@ -138,7 +137,7 @@ func (r *Record) Attach(collected, shown Value, awaited bool, now time.Time) sto
 // lapse puts a step in doubt when nothing has moved since its lease was read. The
 // claim stays, so that the holder may still finish. A read just fails.
 func (r *Record) lapse(side Side, now time.Time) store.Move {
-	d, why := r.draft(side, now).when(revision.Is(r.Revision)), Failure{call.NoAnswer, "no outcome was reported in time"}
+	d, why := r.draft(side, now).when(revision.Is(r.Revision)), Failure{NoAnswer, "no outcome was reported in time"}
 	if r.onlyReads(side) {
 		return d.enter("lapse", r.notDone(&r.Run, Ending{Why: why, By: ByTapgate}))
 	}
@@ -167,7 +166,7 @@ func (r *Record) Retry(side Side, by Actor, now time.Time, to Stage) store.Move 
 
 // Refute is the admin's word that a step in doubt did not happen.
 func (r *Record) Refute(side Side, note string, now time.Time) store.Move {
-	certain, why := *r.Step(side), Failure{call.Settled, "an admin found that it did not happen"}
+	certain, why := *r.Step(side), Failure{Settled, "an admin found that it did not happen"}
 	certain.DoubtedAt = time.Time{}
 	return r.stillUnknown(side, now).enter("Refute", r.notDone(&certain, Ending{Why: why, By: ByAdmin, Note: note}))
 }

@@ -5,7 +5,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tapgate-dev/tapgate/shared/call"
 	"github.com/tapgate-dev/tapgate/shared/manifest"
 	"github.com/tapgate-dev/tapgate/shared/store"
 )
@@ -64,6 +63,11 @@ type Proposal struct {
 	DrawsLine                         bool   // the user's build draws action_done
 }
 
+// OffersUndo reports whether the action has an inverse that the model was offered.
+func (p Proposal) OffersUndo(action *manifest.Action) bool {
+	return action.Undo != nil && action.Undo.Action == p.Inverse
+}
+
 // Value is JSON as an item holds it: the text itself, or the key of a blob
 // that holds it. It is empty for none.
 type Value string
@@ -104,7 +108,7 @@ func (r *Record) onlyReads(side Side) bool { return side == Run && r.Risk == man
 
 // ReachedApp reports whether the app is known, or feared, to have the arguments.
 func (r *Record) ReachedApp() bool {
-	answered := r.Run.State == Failed && slices.Contains([]call.Code{call.Refused, call.AppError, call.NoAnswer}, r.Run.Code)
+	answered := r.Run.State == Failed && slices.Contains([]ErrorCode{Refused, AppError, NoAnswer}, r.Run.Code)
 	return answered || r.Run.State == Done || r.Run.State == Unknown || r.Sent() || r.Card.Kind().Question()
 }
 
@@ -125,7 +129,7 @@ type Contact struct {
 // Into makes the move record the contact too.
 func (c Contact) Into(move store.Move) store.Move {
 	if c.Account != "" {
-		move.Set = append(move.Set, account.To(c.Account))
+		move.Set = append(move.Set, actedAs.To(c.Account))
 	}
 	if c.TurnedAway {
 		move.Set = append(move.Set, turnedAway.To(1))

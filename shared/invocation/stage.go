@@ -4,21 +4,12 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/tapgate-dev/tapgate/shared/call"
 	"github.com/tapgate-dev/tapgate/shared/manifest"
 	"github.com/tapgate-dev/tapgate/shared/store"
 )
 
 // Stage is where a move takes a step. The moves say when it may.
 type Stage func(*draft)
-
-// Failure is why a step is not done, in words that the user and the agent may be told.
-type Failure struct {
-	Code call.Code
-	Text string
-}
-
-func (f Failure) Error() string { return f.Text }
 
 // Basis is what a run that has not been sent is described by and sent with, besides its
 // arguments. It is settled once nothing but a tap stands in the run's way.

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tapgate-dev/tapgate/shared/call"
 	"github.com/tapgate-dev/tapgate/shared/manifest"
 	"github.com/tapgate-dev/tapgate/shared/store"
 )
@@ -39,7 +38,7 @@ type Step struct {
 	// NotBefore is when a ready step that was postponed may be claimed again.
 	NotBefore time.Time
 	Error     string
-	Code      call.Code // of Error
+	Code      ErrorCode // of Error
 	Caveat    Caveat
 }
 
@@ -58,7 +57,7 @@ func (c Caveat) Unanswered() bool { return c == QuestionDeclined || c == Questio
 
 // Failure returns the error of a step that has ended without being done. A pending
 // step's error is only why it had to wait.
-func (s *Step) Failure() (string, call.Code) {
+func (s *Step) Failure() (string, ErrorCode) {
 	if s.State == Failed || s.State == Unknown {
 		return s.Error, s.Code
 	}

@@ -3,7 +3,6 @@ package invocation
 import (
 	"time"
 
-	"github.com/tapgate-dev/tapgate/shared/call"
 	"github.com/tapgate-dev/tapgate/shared/stamp"
 )
 
@@ -14,7 +13,7 @@ type UndoStatus struct {
 	Attempt      int64     `json:"attempt,omitzero"`
 	Caveat       Caveat    `json:"caveat,omitempty"`
 	Error        string    `json:"error,omitempty"`
-	ErrorCode    call.Code `json:"error_code,omitempty"`
+	ErrorCode    ErrorCode `json:"error_code,omitempty"`
 	ConnectLabel string    `json:"connect_label,omitempty"`
 	AuthorizeURL string    `json:"authorize_url,omitempty"` // only in the reply that begins a sign-in
 }

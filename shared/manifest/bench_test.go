@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/tapgate-dev/tapgate/shared/manifest"
+	"github.com/tapgate-dev/tapgate/shared/manifest/arguments"
 )
 
 const benchAction = `{"id":"add_%d","name":"Add to cart","description":"Add a product to the user's cart, and say what the cart now holds.",
@@ -24,12 +25,12 @@ func benchApp(actions int) string {
 }
 
 func request(b *testing.B, app *manifest.App, action *manifest.Action, args []byte) {
-	if fields := action.CheckArgs(args); fields != nil {
+	if fields := arguments.Check(action, args); fields != nil {
 		b.Fatal(fields)
 	}
-	action.Asks(args)
-	action.FileIDs(args)
-	action.Words("en", manifest.Slots{Args: args})
+	arguments.Matches(action.ConfirmIf, args)
+	arguments.FileIDs(action, args)
+	arguments.Words(action, "en", args, nil)
 	app.Target(action)
 }
 

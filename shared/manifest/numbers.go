@@ -60,8 +60,11 @@ func PlainNumbers(value jsonval.Value) jsonval.Value {
 	return append(out, value[copied:]...)
 }
 
-// checkNumbers refuses the first number that cannot be shown whole and plainly.
-func checkNumbers(value jsonval.Value) []problem.Field {
+// CheckNumbers refuses the first number that cannot be shown whole and plainly.
+func CheckNumbers(value jsonval.Value) []problem.Field {
+	if !mayHoldLongNumber(value) {
+		return nil
+	}
 	for written, decoder := range numbers(value) {
 		if _, fits := plainNumber(written); !fits {
 			detail := fmt.Sprintf("must be a number of at most %d digits when it is written out, so that the user can read it", maxNumberLength)
@@ -69,4 +72,24 @@ func checkNumbers(value jsonval.Value) []problem.Field {
 		}
 	}
 	return nil
+}
+
+// mayHoldLongNumber spares most values a parse. It looks for an exponent or a long run
+// of digits, also inside strings.
+func mayHoldLongNumber(value jsonval.Value) bool {
+	run := 0
+	for _, b := range value {
+		switch {
+		case b >= '0' && b <= '9' || b == '.' || b == '-':
+			run++
+		case run > 0 && (b == 'e' || b == 'E'):
+			return true
+		default:
+			run = 0
+		}
+		if run > maxNumberLength {
+			return true
+		}
+	}
+	return false
 }

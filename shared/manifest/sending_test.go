@@ -78,7 +78,7 @@ func TestAStoredReadThatChangesThingsAsks(t *testing.T) {
 		`{"method":"POST"}`: false,
 	} {
 		action := decode(t, `{"actions":[{"risk":"read","undo":{"action":"x"},"http":`+request+`}]}`).Actions[0]
-		if action.Asks([]byte("{}")) != asks || (action.Risk == manifest.Write) != asks {
+		if (action.Confirm != nil) != asks || (action.Risk == manifest.Write) != asks {
 			t.Errorf("%s: got %+v", request, action)
 		}
 	}

@@ -6,7 +6,6 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/urlsafe"
 )
 
@@ -81,9 +80,4 @@ func (h *HTTP) ChangingMethod() string {
 		}
 	}
 	return ""
-}
-
-// Fails reports whether a reply's object matches failIf, and whether that could be told.
-func (h *HTTP) Fails(reply jsonval.Value) (fails, decided bool) {
-	return matchesCondition(h.FailIf, reply)
 }

@@ -37,37 +37,6 @@ func (u *Undo) FromResult() (arguments []string) {
 	return arguments
 }
 
-// Foresee returns those of the inverse's arguments that are known before the action runs.
-// ok is false if one is missing or the inverse's schema will refuse them, whatever the result.
-func (u *Undo) Foresee(inverse *Action, args jsonval.Value) (known jsonval.Value, ok bool) {
-	outline := inverse.Outline()
-	if slices.ContainsFunc(outline.Required, func(name string) bool { return u.Args[name] == "" }) {
-		return nil, false
-	}
-	var members []jsonval.Member
-	for argument := range u.Args {
-		switch from, path := u.Source(argument); {
-		case !outline.Allows(argument):
-			return nil, false
-		case from == FromArgs && jsonval.Get(args, path...) != nil:
-			members = append(members, jsonval.Member{Name: argument, Value: jsonval.Get(args, path...)})
-		case from != FromResult:
-			return nil, false
-		}
-	}
-	known, allKnown := jsonval.Object(members...), len(members) == len(u.Args)
-	if len(members) == 0 && !allKnown {
-		return known, true
-	}
-	for _, fault := range inverse.CheckSchema(known) {
-		at := slices.Collect(jsontext.Pointer(fault.Pointer).Tokens())
-		if allKnown || len(at) > 0 && jsonval.Get(known, at[0]) != nil { // the result may mend any other
-			return nil, false
-		}
-	}
-	return known, true
-}
-
 // Fill works out the inverse's arguments.
 func (u *Undo) Fill(args, result jsonval.Value) (jsonval.Value, error) {
 	sources := map[string]jsonval.Value{FromArgs: args, FromResult: result}

@@ -30,7 +30,7 @@ const (
 // Slots are the values that fill wording.
 type Slots struct {
 	Args, Preview jsonval.Value
-	Files         int
+	Files         *int // fills {{count}}; nil where that is an argument
 }
 
 // Words are what a person reads about one use of an action.
@@ -84,8 +84,8 @@ func (a *Action) Words(locale string, slots Slots) Words {
 	return words
 }
 
-// wordingSlots lists the slots of the action's wording, in every language.
-func (a *Action) wordingSlots() (names []string) {
+// WordingSlots lists the slots of the action's wording, in every language.
+func (a *Action) WordingSlots() (names []string) {
 	add := func(template string, confirm *Confirm) {
 		names = append(names, slot.Names(template)...)
 		if confirm != nil {
@@ -145,27 +145,24 @@ func (a *Action) slotJSON(name string, slots Slots) (value jsonval.Value, fault 
 		switch {
 		case err != nil:
 			return jsonval.Of("?"), err.Error()
-		case checkNumbers(value) != nil:
+		case CheckNumbers(value) != nil:
 			return jsonval.Of("?"), "its preview has a number that is too long to show"
 		}
 		return value, ""
 	}
-	value = lookUp(slots.Args, name)
-	if name == CountSlot {
-		if outline := a.Outline(); outline.Property(name) == nil && (value == nil || outline.TakesFiles) {
-			return jsonval.Of(slots.Files), ""
-		}
+	if name == CountSlot && slots.Files != nil {
+		return jsonval.Of(*slots.Files), ""
 	}
-	return value, ""
+	return LookUp(slots.Args, name), ""
 }
 
 // PreviewValue finds the value of a slot such as preview.total. It is an error if there
 // is none: a missing figure would read as no charge, and a missing revision as any.
 func PreviewValue(preview jsonval.Value, slotName string) (jsonval.Value, error) {
 	path := strings.TrimPrefix(slotName, PreviewPrefix)
-	value := lookUp(preview, path)
+	value := LookUp(preview, path)
 	if value == nil { // an MCP tool's figures are one level down
-		value = lookUp(jsonval.Get(preview, "structuredContent"), path)
+		value = LookUp(jsonval.Get(preview, "structuredContent"), path)
 	}
 	if jsonval.Absent(value) {
 		return nil, fmt.Errorf("its preview has no %s", path)
@@ -173,8 +170,8 @@ func PreviewValue(preview jsonval.Value, slotName string) (jsonval.Value, error)
 	return value, nil
 }
 
-// lookUp finds the member of that name or, failing that, follows its dots.
-func lookUp(in jsonval.Value, name string) jsonval.Value {
+// LookUp finds the member of that name or, failing that, follows its dots.
+func LookUp(in jsonval.Value, name string) jsonval.Value {
 	if value := jsonval.Get(in, name); value != nil || !strings.Contains(name, ".") {
 		return value
 	}

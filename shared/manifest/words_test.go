@@ -94,21 +94,6 @@ func TestTextWithNothingVisibleIsEmpty(t *testing.T) {
 	}
 }
 
-func TestCountIsTheFilesUnlessAnArgumentHasThatName(t *testing.T) {
-	const files = `"f":{"items":{"format":"file"}}`
-	for _, c := range [][3]string{
-		{`{"properties":{` + files + `}}`, `{}`, "3"},
-		{`{"properties":{"count":{},` + files + `}}`, `{"count":7}`, "7"},
-		{`{}`, `{"count":7}`, "7"},
-		{`{"properties":{` + files + `},"additionalProperties":true}`, `{"count":1}`, "3"},
-	} {
-		action := &manifest.Action{ConfirmTemplate: "{{count}}", Input: []byte(c[0])}
-		if got := action.Words("", manifest.Slots{Args: []byte(c[1]), Files: 3}).Title; got != c[2] {
-			t.Errorf("%v: got %q", c, got)
-		}
-	}
-}
-
 func TestAPreviewsFiguresComeOnlyFromTheApp(t *testing.T) {
 	action := &manifest.Action{ConfirmTemplate: "Pay {{preview.total}}", Preview: "quote"}
 	for preview, want := range map[string]string{

@@ -3,13 +3,10 @@ package notify
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
-	"github.com/go-json-experiment/json"
-
-	"github.com/tapgate-dev/tapgate/shared/blob"
 	"github.com/tapgate-dev/tapgate/shared/block"
+	"github.com/tapgate-dev/tapgate/shared/gate/records"
 	"github.com/tapgate-dev/tapgate/shared/invocation"
 	"github.com/tapgate-dev/tapgate/shared/logline"
 	"github.com/tapgate-dev/tapgate/shared/notify/socket"
@@ -36,8 +33,16 @@ type change struct {
 
 func (d *Dispatcher) changeOf(ctx context.Context, r *invocation.Record) (change, error) {
 	c, scene := change{Record: r}, block.Scene{Record: r}
-	if err := errors.Join(d.load(ctx, r.Cards, &scene.Cards), d.load(ctx, r.Showcase, &scene.Showcase)); err != nil {
-		return c, err
+	var errs [2]error
+	values := d.Records.Of(r).Values
+	scene.Cards, errs[0] = records.Decode[[]invocation.Card](ctx, values, r.Cards)
+	scene.Showcase, errs[1] = records.Decode[invocation.Showcase](ctx, values, r.Showcase)
+	for _, err := range errs { // it fails only where trying again can help
+		if errors.Is(err, records.ErrDamaged) {
+			logline.Fault(ctx, err)
+		} else if err != nil && !records.ValueGone(err) {
+			return c, err
+		}
 	}
 	names := scene.Names()
 	if r.News.Has(invocation.CardOpened) {
@@ -52,25 +57,6 @@ func (d *Dispatcher) changeOf(ctx context.Context, r *invocation.Record) (change
 	}
 	c.others = slices.DeleteFunc(names, func(name invocation.CardName) bool { return name == c.opened || name == c.closed })
 	return c, nil
-}
-
-// load fails only where trying again can help. It leaves into as it is when
-// there is no value, its user has been deleted, or it cannot be decoded.
-func (d *Dispatcher) load(ctx context.Context, value invocation.Value, into any) error {
-	text := []byte(value)
-	if key, large := value.Blob(); large {
-		var err error
-		if text, err = blob.ReadAll(ctx, d.Blobs, key); errors.Is(err, blob.ErrNotFound) {
-			return nil
-		}
-		if err != nil {
-			return fmt.Errorf("reading a large value: %w", err)
-		}
-	}
-	if len(text) > 0 && json.Unmarshal(text, into) != nil {
-		logline.Fault(ctx, errors.New("an invocation's cards are not as they were stored"))
-	}
-	return nil
 }
 
 func (c change) cardID(name invocation.CardName) string {

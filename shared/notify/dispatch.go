@@ -13,11 +13,13 @@ import (
 	"time"
 
 	"github.com/tapgate-dev/tapgate/shared/files"
+	"github.com/tapgate-dev/tapgate/shared/gate/records"
 	"github.com/tapgate-dev/tapgate/shared/invocation"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/logline"
 	"github.com/tapgate-dev/tapgate/shared/notify/socket"
-	"github.com/tapgate-dev/tapgate/shared/service"
+	"github.com/tapgate-dev/tapgate/shared/quota"
+	"github.com/tapgate-dev/tapgate/shared/registry"
 	"github.com/tapgate-dev/tapgate/shared/store"
 )
 
@@ -28,9 +30,11 @@ type Teller interface {
 
 // Dispatcher reads the table's stream.
 type Dispatcher struct {
-	*service.Service
-	Queues  Queues
-	Sockets Teller
+	Records  *records.Records
+	Registry *registry.Registry
+	Quota    *quota.Quota
+	Queues   Queues
+	Sockets  Teller // nil in the worker, which may not reach them
 }
 
 // Write is an item as one write left it. Record is nil unless it is an invocation.
@@ -90,7 +94,9 @@ func (d *Dispatcher) Dispatch(ctx context.Context, writes []Write) (done int) {
 	var extras sync.WaitGroup
 	defer extras.Wait()
 	for owner, theirs := range messages {
-		extras.Go(func() { report(ctx, d.Sockets.Tell(ctx, owner, distinct(theirs))) })
+		if d.Sockets != nil {
+			extras.Go(func() { report(ctx, d.Sockets.Tell(ctx, owner, distinct(theirs))) })
+		}
 	}
 	extras.Go(func() { d.watch(ctx, writes) })
 

@@ -81,7 +81,7 @@ func Ending(r *invocation.Record) string {
 func (d *Dispatcher) savedEvent(ctx context.Context, saved files.SavedEvent) (event, error) {
 	data := eventData{User: saved.User, InvocationID: invocation.ID(saved.InvocationID)}
 	if id, returned := invocation.ParseID(saved.InvocationID); returned {
-		item, err := d.Store.Get(ctx, id.Key())
+		item, err := d.Records.Table.Get(ctx, id.Key())
 		if err != nil && !errors.Is(err, store.ErrNotFound) {
 			return event{}, fmt.Errorf("reading a saved file's invocation: %w", err)
 		}

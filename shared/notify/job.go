@@ -51,12 +51,6 @@ type Queue interface {
 // Queues keeps webhooks apart, so that a broken receiver holds up no action.
 type Queues struct{ Work, Webhooks Queue }
 
-// How often a queue hands over a job that fails, before it is a dead letter.
-const (
-	MaxWorkReceives    = 5
-	MaxWebhookReceives = 10
-)
-
 // RedeliverAfter is how long a queue keeps back a job that has just failed for
 // the nth time. Work gets all of its tries while a ready step can still be claimed.
 func RedeliverAfter(receives int) time.Duration {

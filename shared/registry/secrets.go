@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/tapgate-dev/tapgate/shared/call"
 	"github.com/tapgate-dev/tapgate/shared/problem"
 )
 
@@ -89,12 +88,12 @@ func (r *Registry) openSigning(ctx context.Context, purpose string, secrets sign
 
 // Secrets returns the app's secrets, for use while ctx lasts. It fetches the
 // root secret now, so that an outage shows before anything is claimed.
-func (r *Registry) Secrets(ctx context.Context, app *App) (call.Secrets, error) {
+func (r *Registry) Secrets(ctx context.Context, app *App) (*OpenSecrets, error) {
 	signing, err := r.openSigning(ctx, appSigning(app.ID), app.settings.Signing)
 	if err != nil {
 		return nil, err
 	}
-	return openSecrets{signing, func(name string) (string, error) {
+	return &OpenSecrets{signing, func(name string) (string, error) {
 		sealed := app.settings.Secrets[name]
 		if sealed == "" {
 			return "", problem.New(problem.NotFound, "the app secret %s is not set", name)
@@ -103,13 +102,17 @@ func (r *Registry) Secrets(ctx context.Context, app *App) (call.Secrets, error) 
 	}}, nil
 }
 
-type openSecrets struct {
+// OpenSecrets are an app's secrets, for one call.
+type OpenSecrets struct {
 	signing []string
 	open    func(name string) (string, error)
 }
 
-func (s openSecrets) SigningSecrets() ([]string, error)  { return s.signing, nil }
-func (s openSecrets) Secret(name string) (string, error) { return s.open(name) }
+// SigningSecrets are newest first. There are two during a rotation.
+func (s *OpenSecrets) SigningSecrets() ([]string, error) { return s.signing, nil }
+
+// Secret returns what {{secret.NAME}} reads.
+func (s *OpenSecrets) Secret(name string) (string, error) { return s.open(name) }
 
 // HasSecret reports whether the app secret is set.
 func (a *App) HasSecret(name string) bool { return a.settings.Secrets[name] != "" }

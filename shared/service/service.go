@@ -7,19 +7,19 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/tapgate-dev/tapgate/shared/account"
 	"github.com/tapgate-dev/tapgate/shared/api"
 	"github.com/tapgate-dev/tapgate/shared/auth"
 	"github.com/tapgate-dev/tapgate/shared/blob"
 	"github.com/tapgate-dev/tapgate/shared/env"
 	"github.com/tapgate-dev/tapgate/shared/files"
-	"github.com/tapgate-dev/tapgate/shared/gate"
+	"github.com/tapgate-dev/tapgate/shared/gate/records"
+	"github.com/tapgate-dev/tapgate/shared/gate/view"
 	"github.com/tapgate-dev/tapgate/shared/logline"
+	"github.com/tapgate-dev/tapgate/shared/notify"
 	"github.com/tapgate-dev/tapgate/shared/quota"
 	"github.com/tapgate-dev/tapgate/shared/registry"
 	"github.com/tapgate-dev/tapgate/shared/seal"
 	"github.com/tapgate-dev/tapgate/shared/secret"
-	"github.com/tapgate-dev/tapgate/shared/sleep"
 	"github.com/tapgate-dev/tapgate/shared/store"
 )
 
@@ -34,20 +34,20 @@ type Platform struct {
 	Output io.Writer // for the log
 }
 
-// Service is Tapgate, less its routes.
+// Service is the parts that every function has. Those that change invocations add a gate
+// with the packages below this one. Nothing but a main and the local server is handed the whole of it.
 type Service struct {
 	Platform
 	Box      *seal.Box
 	Registry *registry.Registry
 	Auth     *auth.Authenticator
 	Files    *files.Files
-	Accounts *account.Accounts
 	Quota    *quota.Quota
-	Gate     *gate.Gate
+	Views    *view.Views
 	Log      *logline.Log
 }
 
-// New returns a service whose gate cannot yet reach apps: see calling.Apps.
+// New puts the parts together.
 func New(p Platform) *Service {
 	settings := p.Settings
 	s := &Service{Platform: p, Box: seal.New(p.Secret(settings.RootSecret)), Log: logline.New(p.Output, settings.Stage)}
@@ -59,18 +59,18 @@ func New(p Platform) *Service {
 	})
 	s.Quota = &quota.Quota{Store: p.Store, Registry: s.Registry, Now: p.Now, Retention: settings.Retention}
 	s.Files = files.New(files.Config{Store: p.Store, Blobs: p.Blobs, Now: p.Now, Retention: settings.Retention, Local: settings.Local, Quota: s.Quota})
-	s.Accounts = account.New(account.Config{
-		Store: p.Store, Box: s.Box, Registry: s.Registry, Now: p.Now,
-		CallbackURL: settings.APIURL + account.CallbackPath, Origins: settings.Origins, Local: settings.Local,
-	})
-	s.Gate = &gate.Gate{
-		Store: p.Store, Blobs: p.Blobs, Registry: s.Registry, Files: s.Files, Accounts: s.Accounts, Quota: s.Quota,
-		Box: s.Box, Retention: settings.Retention, Now: p.Now, Pause: sleep.For,
-	}
+	s.Views = &view.Views{Apps: s.Registry, Files: s.Files, Records: &records.Records{
+		Table: p.Store, Blobs: p.Blobs, Box: s.Box, Retention: settings.Retention, Now: p.Now, Pause: store.Sleep,
+	}}
 	return s
 }
 
 // Handler serves one function's routes.
 func (s *Service) Handler(function string, routes ...api.Route) http.Handler {
 	return api.Server{Auth: s.Auth, Log: s.Log, Now: s.Now}.Handler(function, routes...)
+}
+
+// Dispatcher returns what turns the table's writes into pushes and jobs.
+func (s *Service) Dispatcher(queues notify.Queues, sockets notify.Teller) *notify.Dispatcher {
+	return &notify.Dispatcher{Records: s.Views.Records, Registry: s.Registry, Quota: s.Quota, Queues: queues, Sockets: sockets}
 }

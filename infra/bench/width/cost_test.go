@@ -8,7 +8,7 @@ import (
 
 	"github.com/tapgate-dev/tapgate/infra/e2e/deployed"
 	"github.com/tapgate-dev/tapgate/infra/local/dynalite"
-	"github.com/tapgate-dev/tapgate/shared/gate"
+	"github.com/tapgate-dev/tapgate/shared/gate/view"
 )
 
 type flow struct {
@@ -120,6 +120,6 @@ func (a *account) longPoll() units {
 	a.want(a.send(a.agent, "GET "+raised.path()+"?wait=20", nil), "waiting")
 	bill := a.bill().add(before, -1)
 	bill[milliseconds], bill[gbMilliseconds] = 0, 0
-	bill.wait(float64(gate.MaxWait.Milliseconds()))
+	bill.wait(float64(view.MaxWait.Milliseconds()))
 	return bill
 }

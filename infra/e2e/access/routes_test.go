@@ -43,7 +43,7 @@ func served() (routes []string) {
 			}
 		}
 	}
-	for _, route := range adminapi.Routes(nil) {
+	for _, route := range adminapi.Routes(adminapi.Config{}) {
 		routes = append(routes, route.Pattern)
 	}
 	slices.Sort(routes)

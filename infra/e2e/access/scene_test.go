@@ -15,7 +15,7 @@ import (
 
 	"github.com/tapgate-dev/tapgate/infra/e2e/world"
 	"github.com/tapgate-dev/tapgate/infra/local/demoapps/oauth"
-	"github.com/tapgate-dev/tapgate/shared/account"
+	"github.com/tapgate-dev/tapgate/shared/function"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/sdk/mcpapp"
 )
@@ -58,7 +58,7 @@ type scene struct {
 func newScene(w *world.World) *scene {
 	s := &scene{World: w, ana: w.User("ana")}
 	provider := &oauth.Provider{
-		ClientID: "shop", ClientSecret: appSecret, RedirectURL: w.URL + account.CallbackPath, TokenLife: time.Hour, Keep: oauth.InMemory(),
+		ClientID: "shop", ClientSecret: appSecret, RedirectURL: w.URL + function.CallbackPath, TokenLife: time.Hour, Keep: oauth.InMemory(),
 	}
 	s.shop = w.App("shop", strings.ReplaceAll(shopManifest, "$PROVIDER", s.serve(provider)))
 	w.Admin.Put("/v1/admin/apps/shop/secrets/CLIENT", world.Object{"value": appSecret}).OK()

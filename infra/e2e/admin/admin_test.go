@@ -43,7 +43,7 @@ func TestEveryRouteIsTheAdminsAlone(t *testing.T) {
 		t.Fatal(err)
 	}
 	fill := strings.NewReplacer("{app}", "shop", "{action}", "add", "{name}", "TOKEN", "{id}", "first")
-	for _, route := range adminapi.Routes(w.Service) {
+	for _, route := range adminapi.Routes(adminapi.Config{}) {
 		method, path, _ := strings.Cut(fill.Replace(route.Pattern), " ")
 		w.As("").Do(method, path, nil).Refused(401, "unauthenticated")
 		w.As("tg_admin_guess").Do(method, path, nil).Refused(401, "unauthenticated")

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/tapgate-dev/tapgate/infra/local/demoapps/oauth"
-	"github.com/tapgate-dev/tapgate/shared/account"
+	"github.com/tapgate-dev/tapgate/shared/function"
 )
 
 // vaultManifest has one action for each way of running, and each takes and
@@ -49,7 +49,7 @@ var large = strings.Repeat("large ", 6000)
 
 func (s stage) addVault() {
 	s.Mux.Handle("/vault/oauth/", http.StripPrefix("/vault/oauth", &oauth.Provider{
-		Name: "Vault", ClientID: "gate", ClientSecret: "hush", RedirectURL: s.URL + account.CallbackPath,
+		Name: "Vault", ClientID: "gate", ClientSecret: "hush", RedirectURL: s.URL + function.CallbackPath,
 		TokenLife: time.Second, Keep: oauth.InMemory(), // so short that each use refreshes it
 	}))
 	result := s.richResult()

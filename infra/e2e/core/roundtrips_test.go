@@ -9,11 +9,10 @@ import (
 	"testing"
 
 	"github.com/tapgate-dev/tapgate/infra/e2e/world"
+	"github.com/tapgate-dev/tapgate/infra/local"
 	"github.com/tapgate-dev/tapgate/infra/local/dynalite"
-	"github.com/tapgate-dev/tapgate/shared/api/gateapi"
 	"github.com/tapgate-dev/tapgate/shared/awsclient"
 	"github.com/tapgate-dev/tapgate/shared/service"
-	"github.com/tapgate-dev/tapgate/shared/service/calling"
 	"github.com/tapgate-dev/tapgate/shared/store/dynamo"
 )
 
@@ -26,9 +25,8 @@ func metered(t *testing.T, s shop) (agent, user world.Client, trips *atomic.Int6
 
 	platform := s.Service.Platform
 	platform.Store, platform.Output = dynamo.New(awsclient.DynamoDB(awsclient.Local(meter)), platform.Settings.Table), io.Discard
-	functions := calling.Apps(service.New(platform))
-	g := functions.Gate
-	server := httptest.NewServer(functions.Handler("all", slices.Concat(gateapi.Invoke(g), gateapi.Undo(g), gateapi.RespondCard(g), gateapi.ListCards(g))...))
+	functions := service.New(platform)
+	server := httptest.NewServer(functions.Handler("all", local.Routes(functions)...))
 	t.Cleanup(server.Close)
 
 	agent, user = s.Agent, s.ada

@@ -9,7 +9,7 @@ import (
 
 	"github.com/tapgate-dev/tapgate/infra/e2e/world"
 	"github.com/tapgate-dev/tapgate/infra/local/demoapps/oauth"
-	"github.com/tapgate-dev/tapgate/shared/account"
+	"github.com/tapgate-dev/tapgate/shared/function"
 )
 
 func read(c world.Client, invocation world.Reply) world.Reply {
@@ -56,7 +56,7 @@ func TestOnlyItsUserFinishesAFlowAndOnlyOnce(t *testing.T) {
 		ana.Respond(waiting.Card(), "accept").OK() // a sign-in that was abandoned
 		callback := allow(w, ana.Respond(waiting.Card(), "accept"))
 
-		w.As("").Get(account.CallbackPath + "?" + callback.Encode()).OK()
+		w.As("").Get(function.CallbackPath + "?" + callback.Encode()).OK()
 		finish(w.User("ben"), callback).Refused(404, "not_found")
 		finish(w.Agent, callback).Refused(403, "forbidden")
 		finish(w.Panel("ana", "shop"), callback).Refused(403, "forbidden")
@@ -107,7 +107,7 @@ func TestTheCallbackHandsTheCodeOnlyToTheUsersPage(t *testing.T) {
 		"&error=Call+us+now":            "tapgate_error=server_error",
 		"&iss=https://other.example/id": "tapgate_error=wrong_issuer",
 	} {
-		reply := browser.Get(account.CallbackPath + "?" + callback.Encode() + extra)
+		reply := browser.Get(function.CallbackPath + "?" + callback.Encode() + extra)
 		if got := reply.Header.Get("Location"); reply.Status != http.StatusSeeOther || got != w.URL+"/chat?c=1#"+fragment+state {
 			t.Errorf("%s: %d to %s", extra, reply.Status, got)
 		}
@@ -115,12 +115,12 @@ func TestTheCallbackHandsTheCodeOnlyToTheUsersPage(t *testing.T) {
 
 	// A popup gets a page, which goes to the return URL only if no opener takes the code.
 	popup := allow(w, accept(w.URL+`/chat#tapgate_popup"><b>`))
-	text := string(browser.Get(account.CallbackPath + "?" + popup.Encode()).OK().Body)
+	text := string(browser.Get(function.CallbackPath + "?" + popup.Encode()).OK().Body)
 	if !strings.Contains(text, `data-fallback="`+w.URL+"/chat#tapgate_code="+popup.Get("code")) || strings.Contains(text, "<b>") {
 		t.Errorf("the popup's page is %s", text)
 	}
 
-	page := browser.Get(account.CallbackPath + "?" + url.Values{"state": {`"><b>`}, "code": {"the-code"}}.Encode())
+	page := browser.Get(function.CallbackPath + "?" + url.Values{"state": {`"><b>`}, "code": {"the-code"}}.Encode())
 	if text := string(page.Body); page.Status != http.StatusNotFound || strings.Contains(text, "<b>") || strings.Contains(text, "the-code") {
 		t.Errorf("%d %s", page.Status, text)
 	}

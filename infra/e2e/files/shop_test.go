@@ -11,7 +11,7 @@ import (
 
 	"github.com/tapgate-dev/tapgate/infra/e2e/world"
 	"github.com/tapgate-dev/tapgate/infra/local/demoapps/oauth"
-	"github.com/tapgate-dev/tapgate/shared/account"
+	"github.com/tapgate-dev/tapgate/shared/function"
 )
 
 const shopManifest = `
@@ -39,7 +39,7 @@ type shop struct {
 // newShop's first token has the life given, and later ones an hour.
 func newShop(w *world.World, firstLife time.Duration) *shop {
 	s := &shop{w: w, provider: &oauth.Provider{
-		ClientID: "shop", ClientSecret: "hush", RedirectURL: w.URL + account.CallbackPath, TokenLife: firstLife, Keep: oauth.InMemory(),
+		ClientID: "shop", ClientSecret: "hush", RedirectURL: w.URL + function.CallbackPath, TokenLife: firstLife, Keep: oauth.InMemory(),
 	}}
 	server := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
 		provider := *s.provider

@@ -14,6 +14,7 @@ import (
 	"github.com/tapgate-dev/tapgate/shared/call"
 	"github.com/tapgate-dev/tapgate/shared/call/calltest"
 	"github.com/tapgate-dev/tapgate/shared/call/mcp"
+	"github.com/tapgate-dev/tapgate/shared/invocation"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/sdk/app"
 	"github.com/tapgate-dev/tapgate/shared/sdk/mcpapp"
@@ -53,8 +54,8 @@ func pay(t *testing.T, handler http.Handler, args, preview, content string) stri
 		if outcome.Status != call.Asking {
 			return fmt.Sprintf("%s %s%s", outcome.Status, string(outcome.Result), outcome.Error)
 		}
-		answers := map[string]call.Answer{outcome.Questions[0].Key: {Action: "accept", Content: jsonval.Value(content)}}
-		request.Resume = &call.Resume{State: outcome.State, Answers: answers}
+		answers := map[string]invocation.QuestionAnswer{outcome.Questions[0].Key: {Action: "accept", Content: jsonval.Value(content)}}
+		request.Resume = &invocation.Resume{State: outcome.State, Answers: answers}
 	}
 }
 

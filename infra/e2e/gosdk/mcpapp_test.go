@@ -13,6 +13,7 @@ import (
 	"github.com/tapgate-dev/tapgate/shared/call"
 	"github.com/tapgate-dev/tapgate/shared/call/calltest"
 	"github.com/tapgate-dev/tapgate/shared/call/mcp"
+	"github.com/tapgate-dev/tapgate/shared/invocation"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/sdk/app"
 	"github.com/tapgate-dev/tapgate/shared/sdk/mcpapp"
@@ -46,7 +47,7 @@ func newCleaner(t *testing.T) *cleaner {
 func (c *cleaner) answer(asked call.Outcome, content string) call.Outcome {
 	request := calltest.Request(c.url, "clean", "{}")
 	for _, question := range asked.Questions {
-		request.Resume = &call.Resume{State: asked.State, Answers: map[string]call.Answer{question.Key: {Action: "accept", Content: jsonval.Value(content)}}}
+		request.Resume = &invocation.Resume{State: asked.State, Answers: map[string]invocation.QuestionAnswer{question.Key: {Action: "accept", Content: jsonval.Value(content)}}}
 	}
 	return mcp.New(true).Call(c.t.Context(), request)
 }

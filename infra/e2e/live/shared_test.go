@@ -4,7 +4,6 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -12,10 +11,8 @@ import (
 	"github.com/tapgate-dev/tapgate/infra/e2e/world"
 	"github.com/tapgate-dev/tapgate/infra/local"
 	"github.com/tapgate-dev/tapgate/infra/local/dynalite"
-	"github.com/tapgate-dev/tapgate/shared/api/gateapi"
 	"github.com/tapgate-dev/tapgate/shared/awsclient"
 	"github.com/tapgate-dev/tapgate/shared/service"
-	"github.com/tapgate-dev/tapgate/shared/service/calling"
 	"github.com/tapgate-dev/tapgate/shared/store/dynamo"
 )
 
@@ -23,8 +20,8 @@ import (
 func (s shop) behindItsBack() (agent, user world.Client) {
 	platform := s.Service.Platform
 	platform.Store, platform.Output = dynamo.New(awsclient.DynamoDB(awsclient.Local(s.Config.DynamoDB)), platform.Settings.Table), io.Discard
-	functions := calling.Apps(service.New(platform))
-	server := httptest.NewServer(functions.Handler("all", slices.Concat(gateapi.Invoke(functions.Gate), gateapi.RespondCard(functions.Gate))...))
+	functions := service.New(platform)
+	server := httptest.NewServer(functions.Handler("all", local.Routes(functions)...))
 	s.T.Cleanup(server.Close)
 	agent, user = s.Agent, s.ada
 	agent.URL, user.URL = server.URL, server.URL

@@ -60,12 +60,12 @@ func (w shop) Call(ctx context.Context, r call.Request) call.Outcome {
 	case v == riskier && r.AllowedRisk != manifest.Destructive:
 		return call.Outcome{Status: call.Riskier, Risk: manifest.Destructive}
 	case v == turnsAway: // before it looks at the call, so that is no send
-		return call.Outcome{Status: call.Failed, Code: call.AppError, Error: "bad token", Unauthorized: true}
+		return call.Outcome{Status: call.Failed, Code: invocation.AppError, Error: "bad token", Unauthorized: true}
 	case v == riskier || v == unreached:
-		return call.Outcome{Status: call.Failed, Code: call.Unreachable, Error: "no connection", Retryable: true}
+		return call.Outcome{Status: call.Failed, Code: invocation.Unreachable, Error: "no connection", Retryable: true}
 	}
 
-	got := &send{by: p, clock: clock, url: r.App.URL, app: r.App.Name, account: r.AccessToken, key: r.Key, args: r.Args, answers: map[string]call.Answer{}}
+	got := &send{by: p, clock: clock, url: r.App.URL, app: r.App.Name, account: r.AccessToken, key: r.Key, args: r.Args, answers: map[string]invocation.QuestionAnswer{}}
 	if r.Resume != nil {
 		got.resumes, got.answers = r.Resume.State, r.Resume.Answers
 	}
@@ -102,12 +102,12 @@ func (w shop) askInMidCall(ctx context.Context, r call.Request, got *send) {
 	got.by.giveUp = nil
 }
 
-func (w shop) question() call.Question {
+func (w shop) question() invocation.Question {
 	words := fmt.Sprint("question ", w.tick())
 	if w.chance(0.15) {
-		return call.Question{Key: words, Message: words, URL: "https://shop.example/pay"}
+		return invocation.Question{Key: words, Message: words, URL: "https://shop.example/pay"}
 	}
-	return call.Question{Key: words, Message: words, Schema: jsonval.Value(`{"type":"object","properties":{"by":{"type":"string"}}}`)}
+	return invocation.Question{Key: words, Message: words, Schema: jsonval.Value(`{"type":"object","properties":{"by":{"type":"string"}}}`)}
 }
 
 func (w shop) outcome(got *send) call.Outcome {
@@ -117,7 +117,7 @@ func (w shop) outcome(got *send) call.Outcome {
 	case refuses:
 		return call.Outcome{Status: call.Failed, Error: "refused"}
 	case asks:
-		questions := []call.Question{w.question(), w.question()}
+		questions := []invocation.Question{w.question(), w.question()}
 		return call.Outcome{Status: call.Asking, Questions: questions[:pick(w.world, 1, 1, 2)], State: fmt.Sprint(got.number)}
 	default:
 		return call.Outcome{Status: call.Unknown, Error: "no reply"}

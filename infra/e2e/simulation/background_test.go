@@ -16,7 +16,6 @@ import (
 	"github.com/tapgate-dev/tapgate/shared/notify/socket"
 	"github.com/tapgate-dev/tapgate/shared/notify/worker"
 	"github.com/tapgate-dev/tapgate/shared/quota"
-	"github.com/tapgate-dev/tapgate/shared/service"
 	"github.com/tapgate-dev/tapgate/shared/store"
 	"github.com/tapgate-dev/tapgate/shared/store/memory"
 )
@@ -49,14 +48,13 @@ type webhook struct {
 const longestDelay = 900 * time.Second // SQS's
 
 func (w *world) startBackground() {
-	s := &service.Service{
-		Platform: service.Platform{Store: w.gate.Store, Blobs: w.gate.Blobs, Now: w.clock},
-		Registry: w.registries[usual], Gate: &w.gate, Log: logline.New(io.Discard, ""),
+	w.dispatcher = &notify.Dispatcher{
+		Records: w.records, Registry: w.registries[usual], Sockets: nobody{},
+		Queues: notify.Queues{Work: faultyQueue{w}, Webhooks: faultyQueue{w}},
 		// The quota samples at random, beside the dispatcher, so it gets a table of its own.
 		Quota: &quota.Quota{Store: memory.Of(), Registry: w.registries[usual], Now: time.Now, Retention: retention},
 	}
-	queues := notify.Queues{Work: faultyQueue{w}, Webhooks: faultyQueue{w}}
-	w.dispatcher, w.worker = &notify.Dispatcher{Service: s, Queues: queues, Sockets: nobody{}}, worker.New(s, queues)
+	w.worker = worker.New(worker.Config{Gate: w.gate, Dispatcher: w.dispatcher, Log: logline.New(io.Discard, "")})
 }
 
 type nobody struct{}

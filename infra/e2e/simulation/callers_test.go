@@ -12,6 +12,7 @@ import (
 	"github.com/tapgate-dev/tapgate/shared/block"
 	"github.com/tapgate-dev/tapgate/shared/call"
 	"github.com/tapgate-dev/tapgate/shared/gate"
+	"github.com/tapgate-dev/tapgate/shared/gate/view"
 	"github.com/tapgate-dev/tapgate/shared/invocation"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/page"
@@ -20,12 +21,12 @@ import (
 )
 
 var (
-	asAgent            = gate.Viewer{Caller: auth.Caller{Kind: auth.Agent}}
-	asAdmin            = gate.Viewer{Caller: auth.Caller{Kind: auth.Admin}}
-	asUser             = gate.Viewer{Caller: auth.Caller{Kind: auth.User, User: user}}
-	asPanel            = gate.Viewer{Caller: auth.Caller{Kind: auth.Panel, User: user, App: appID}}
-	asForeignPanel     = gate.Viewer{Caller: auth.Caller{Kind: auth.Panel, User: user, App: "other"}}
-	asDeletedAppsPanel = gate.Viewer{Caller: auth.Caller{Kind: auth.Panel, User: user, App: appID, AppInstance: "deleted"}}
+	asAgent            = view.Viewer{Caller: auth.Caller{Kind: auth.Agent}}
+	asAdmin            = view.Viewer{Caller: auth.Caller{Kind: auth.Admin}}
+	asUser             = view.Viewer{Caller: auth.Caller{Kind: auth.User, User: user}}
+	asPanel            = view.Viewer{Caller: auth.Caller{Kind: auth.Panel, User: user, App: appID}}
+	asForeignPanel     = view.Viewer{Caller: auth.Caller{Kind: auth.Panel, User: user, App: "other"}}
+	asDeletedAppsPanel = view.Viewer{Caller: auth.Caller{Kind: auth.Panel, User: user, App: appID, AppInstance: "deleted"}}
 )
 
 // ask begins a request, and keeps what its caller is told.
@@ -44,6 +45,7 @@ func (w *world) ask(s *subject, r *request, do func(context.Context) (any, error
 			}
 			return
 		}
+		reply = partOf(reply)
 		r.reply = reply
 		w.log("%s is answered", p.name)
 		if handout, ok := reply.(*gate.Handout); ok {
@@ -52,6 +54,28 @@ func (w *world) ask(s *subject, r *request, do func(context.Context) (any, error
 	})
 	r.by.request = r
 	return r.by
+}
+
+// partOf returns the part of a reply that its caller is sent.
+func partOf(reply any) any {
+	switch reply := reply.(type) {
+	case gate.UndoReply:
+		if reply.Handout != nil {
+			return reply.Handout
+		}
+		return reply.Status
+	case gate.RunReply:
+		if reply.Handout != nil {
+			return reply.Handout
+		}
+		return reply.Invocation
+	case gate.RespondReply:
+		if reply.Card != nil {
+			return reply.Card
+		}
+		return reply.Invocation
+	}
+	return reply
 }
 
 func (w *world) invoke(s *subject) *process {
@@ -63,7 +87,7 @@ func (w *world) invoke(s *subject) *process {
 }
 
 // answer answers a card. An edit of 0 is none, and one below 0 breaks the schema.
-func (w *world) answer(s *subject, c *card, viewer gate.Viewer, action string, edit int) *process {
+func (w *world) answer(s *subject, c *card, viewer view.Viewer, action string, edit int) *process {
 	r := &request{verb: action, card: c, foreign: viewer == asForeignPanel || viewer == asDeletedAppsPanel}
 	return w.ask(s, r, func(ctx context.Context) (any, error) {
 		response := gate.Response{Action: action}
@@ -87,12 +111,12 @@ func (w *world) withdraw(s *subject) *process {
 }
 
 func (w *world) read(s *subject) *process {
-	return w.ask(s, &request{verb: "read"}, func(ctx context.Context) (any, error) { return w.gate.Read(ctx, asAgent, string(s.id), 0) })
+	return w.ask(s, &request{verb: "read"}, func(ctx context.Context) (any, error) { return w.views.Read(ctx, asAgent, string(s.id), 0) })
 }
 
 func (w *world) list(s *subject) *process {
 	return w.ask(s, &request{verb: "list"}, func(ctx context.Context) (any, error) {
-		return w.gate.History(ctx, asUser, gate.Selection{Page: page.Request{Limit: page.DefaultLimit}})
+		return w.views.History(ctx, asUser, view.Selection{Page: page.Request{Limit: page.DefaultLimit}})
 	})
 }
 

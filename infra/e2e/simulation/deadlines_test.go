@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tapgate-dev/tapgate/shared/gate"
+	"github.com/tapgate-dev/tapgate/shared/gate/view"
 	"github.com/tapgate-dev/tapgate/shared/invocation"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/must"
@@ -68,7 +68,7 @@ func (s *subject) timedOut(c change) (time.Time, bool) {
 // ending is what the API says once all is calm.
 type ending struct {
 	at      int
-	view    *gate.Invocation
+	view    *view.Invocation
 	cards   map[string]string // their states
 	listed  bool              // among what is open or ready
 	inDoubt bool              // on the admin's list
@@ -76,7 +76,7 @@ type ending struct {
 
 func (w *world) lookAt(s *subject) ending {
 	ctx, all := context.Background(), page.Request{Limit: page.MaxLimit}
-	end := ending{at: w.tick(), view: &gate.Invocation{}, cards: map[string]string{}}
+	end := ending{at: w.tick(), view: &view.Invocation{}, cards: map[string]string{}}
 	if len(s.writes) == 0 || s.unread != nil {
 		return end
 	}

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/tapgate-dev/tapgate/shared/block"
-	"github.com/tapgate-dev/tapgate/shared/call"
 	"github.com/tapgate-dev/tapgate/shared/invocation"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/manifest"
@@ -101,7 +100,7 @@ func sendsGoToOnePlace(s *subject) error {
 // tapsAreKept lets an approved run that nothing has reached fail for an outage only when its time is up.
 func tapsAreKept(s *subject) error {
 	for _, c := range s.changes() {
-		outage := c.to.Code == call.Unavailable || c.to.Code == call.Unreachable
+		outage := c.to.Code == invocation.Unavailable || c.to.Code == invocation.Unreachable
 		if c.side != run || c.to.State != invocation.Failed || !outage || !c.after.Approved || len(s.sends) > 0 || c.after.Risk == manifest.Destructive && s.policy != "previewed" {
 			continue
 		}

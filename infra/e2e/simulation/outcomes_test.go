@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/tapgate-dev/tapgate/shared/call"
-	"github.com/tapgate-dev/tapgate/shared/gate"
+	"github.com/tapgate-dev/tapgate/shared/gate/view"
 	"github.com/tapgate-dev/tapgate/shared/invocation"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/manifest"
@@ -115,7 +115,7 @@ func outcomesAreKept(s *subject) error {
 
 // replyHolds checks that what a caller was told is still so at the end.
 func (s *subject) replyHolds(r *request) error {
-	view, _ := r.reply.(*gate.Invocation)
+	view, _ := r.reply.(*view.Invocation)
 	status, _ := r.reply.(invocation.UndoStatus)
 	cardState := map[string]string{"accept": "accepted", "decline": "declined", "cancel": "cancelled"}[r.verb]
 	holds := true

@@ -90,9 +90,9 @@ type send struct {
 	url, key     string
 	app, account string
 	args         jsonval.Value
-	resumes      string                 // the state that it hands back
-	answers      map[string]call.Answer // by the question's words
-	token        string                 // of a handout
+	resumes      string                               // the state that it hands back
+	answers      map[string]invocation.QuestionAnswer // by the question's words
+	token        string                               // of a handout
 	verdict      verdict
 }
 

@@ -12,8 +12,11 @@ import (
 	"github.com/tapgate-dev/tapgate/shared/account"
 	"github.com/tapgate-dev/tapgate/shared/files"
 	"github.com/tapgate-dev/tapgate/shared/gate"
+	"github.com/tapgate-dev/tapgate/shared/gate/records"
+	"github.com/tapgate-dev/tapgate/shared/gate/view"
 	"github.com/tapgate-dev/tapgate/shared/must"
 	"github.com/tapgate-dev/tapgate/shared/quota"
+	"github.com/tapgate-dev/tapgate/shared/registry"
 	"github.com/tapgate-dev/tapgate/shared/store"
 	"github.com/tapgate-dev/tapgate/shared/store/memory"
 )
@@ -28,8 +31,11 @@ type world struct {
 	version  version
 	table    *memory.Store
 	stored   blobs
-	gate     gate.Gate // of the process that is running
-	observer gate.Gate // meets no fault, and takes no turn
+	apps     *seenApps
+	records  *records.Records
+	gate     *gate.Gate
+	views    *view.Views
+	observer *view.Views // meets no fault, and takes no turn
 	subjects []*subject
 	running  []*process
 	current  *process
@@ -42,6 +48,9 @@ type world struct {
 	trace    []string
 }
 
+// seenApps is the registry as the running process sees it.
+type seenApps struct{ *registry.Registry }
+
 type options struct {
 	without clause // is taken out of its guard
 	traced  bool
@@ -53,14 +62,17 @@ func newWorld(seed uint64, o options) *world {
 		now: start, version: usual, reached: map[string]bool{},
 	}
 	w.table, w.stored = memory.Of(w.file), maps.Clone(w.blobs)
-	w.observer = gate.Gate{Store: w.table, Blobs: w.stored, Registry: w.registries[usual], Now: func() time.Time { return start }}
-	w.observer.Files = files.New(files.Config{Blobs: w.stored})
-	w.gate = gate.Gate{
-		Store: faultyTable{w}, Blobs: faultyBlobs{w.stored, w}, HTTP: shop{w}, Retention: retention, Now: w.clock, Pause: w.pause,
+	w.observer = &view.Views{
+		Records: &records.Records{Table: w.table, Blobs: w.stored, Now: func() time.Time { return start }},
+		Apps:    w.registries[usual], Files: files.New(files.Config{Blobs: w.stored}),
 	}
-	w.gate.Files = files.New(files.Config{Store: w.gate.Store, Blobs: w.gate.Blobs, Now: w.clock, Retention: retention})
-	w.gate.Accounts = account.New(account.Config{Store: w.gate.Store, Box: w.box, Registry: w.registries[usual], Now: w.clock, Local: true})
-	w.gate.Quota = &quota.Quota{Registry: w.registries[usual]}
+	table, bucket := faultyTable{w}, faultyBlobs{w.stored, w}
+	w.apps, w.records = &seenApps{}, &records.Records{Table: table, Blobs: bucket, Retention: retention, Now: w.clock, Pause: w.pause}
+	w.views = &view.Views{Records: w.records, Apps: w.apps, Files: files.New(files.Config{Store: table, Blobs: bucket, Now: w.clock, Retention: retention})}
+	w.gate = gate.New(gate.Config{
+		Records: w.records, Apps: w.apps, Files: w.views.Files, HTTP: shop{w}, Quota: &quota.Quota{Registry: w.registries[usual]},
+		Accounts: account.New(account.Config{Store: table, Box: w.box, Registry: w.registries[usual], Now: w.clock, Local: true}),
+	})
 	w.startBackground()
 	return w
 }
@@ -99,7 +111,7 @@ func (w *world) begin(name string, run func(context.Context, *process)) *process
 
 // turn runs a process up to its next call. The call that it is at meets the fault.
 func (w *world) turn(p *process, f fault) {
-	w.current, p.fault, w.gate.Registry = p, f, w.registries[w.version]
+	w.current, p.fault, w.apps.Registry = p, f, w.registries[w.version]
 	if !slices.Contains(p.versions, w.version) {
 		p.versions = append(p.versions, w.version)
 	}

@@ -6,16 +6,14 @@ import (
 	"io"
 	"net"
 	"net/http/httptest"
-	"slices"
 	"testing"
 	"time"
 
 	"github.com/tapgate-dev/tapgate/infra/e2e/world"
-	"github.com/tapgate-dev/tapgate/shared/api/gateapi"
+	"github.com/tapgate-dev/tapgate/infra/local"
 	"github.com/tapgate-dev/tapgate/shared/invocation"
 	"github.com/tapgate-dev/tapgate/shared/secret"
 	"github.com/tapgate-dev/tapgate/shared/service"
-	"github.com/tapgate-dev/tapgate/shared/service/calling"
 	"github.com/tapgate-dev/tapgate/shared/store"
 )
 
@@ -41,8 +39,8 @@ func (a *api) adaThrough(breakIt func(*service.Platform)) world.Client {
 	platform := a.Service.Platform
 	platform.Output = io.Discard
 	breakIt(&platform)
-	process := calling.Apps(service.New(platform))
-	server := httptest.NewServer(process.Handler("broken", slices.Concat(gateapi.RespondCard(process.Gate), gateapi.Undo(process.Gate))...))
+	process := service.New(platform)
+	server := httptest.NewServer(process.Handler("broken", local.Routes(process)...))
 	a.T.Cleanup(server.Close)
 	ada := a.ada
 	ada.URL = server.URL

@@ -12,10 +12,12 @@ import (
 	"time"
 
 	"github.com/tapgate-dev/tapgate/shared/call"
+	"github.com/tapgate-dev/tapgate/shared/gate"
 	"github.com/tapgate-dev/tapgate/shared/logline"
 	"github.com/tapgate-dev/tapgate/shared/notify"
 	"github.com/tapgate-dev/tapgate/shared/notify/worker"
 	"github.com/tapgate-dev/tapgate/shared/service"
+	"github.com/tapgate-dev/tapgate/shared/service/calling"
 	"github.com/tapgate-dev/tapgate/shared/sleep"
 )
 
@@ -42,7 +44,7 @@ type Background struct {
 	Config
 	journal    *journal
 	queue      *queue
-	dispatcher notify.Dispatcher
+	dispatcher *notify.Dispatcher
 	faults     *logline.Log
 
 	cutCalls, stopLoops context.CancelFunc
@@ -59,15 +61,15 @@ func Open(config Config) (*Background, error) {
 	b.faults = logline.New(faultsOnly{config.Service.Output}, config.Service.Settings.Stage)
 	var working context.Context
 	working, b.cutCalls = context.WithCancel(context.Background())
-	b.queue = newQueue(working, config.Service, journal, filepath.Join(config.Dir, DeadLettersFile))
+	b.queue = newQueue(working, config.Service.Now, config.Service.Log, journal, filepath.Join(config.Dir, DeadLettersFile))
 	queues := notify.Queues{Work: b.queue, Webhooks: b.queue}
-	b.dispatcher = notify.Dispatcher{Service: config.Service, Queues: queues, Sockets: config.Sockets}
+	b.dispatcher = config.Service.Dispatcher(queues, config.Sockets)
 
 	// The gate lets nothing cancel a claimed call, so the worker gets a gate of
 	// its own, whose callers hang up when the server stops.
-	own, ownGate := *config.Service, *config.Service.Gate
-	own.Gate, ownGate.HTTP, ownGate.MCP = &ownGate, until{working, ownGate.HTTP}, until{working, ownGate.MCP}
-	b.queue.do = worker.New(&own, queues).Do
+	own := calling.Config(config.Service)
+	own.HTTP, own.MCP = until{working, own.HTTP}, until{working, own.MCP}
+	b.queue.do = worker.New(worker.Config{Gate: gate.New(own), Dispatcher: b.dispatcher, Log: config.Service.Log, Local: true}).Do
 	return b, nil
 }
 

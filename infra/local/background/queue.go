@@ -11,8 +11,8 @@ import (
 	"github.com/tapgate-dev/tapgate/shared/function"
 	"github.com/tapgate-dev/tapgate/shared/invocation"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
+	"github.com/tapgate-dev/tapgate/shared/logline"
 	"github.com/tapgate-dev/tapgate/shared/notify"
-	"github.com/tapgate-dev/tapgate/shared/service"
 )
 
 // DeadLettersFile holds the jobs that were given up, one to a line.
@@ -30,7 +30,8 @@ const (
 // memory, since the table tells which are needed. Webhooks go to the journal too.
 type queue struct {
 	ctx         context.Context
-	service     *service.Service
+	now         func() time.Time
+	log         *logline.Log
 	journal     *journal
 	deadLetters string
 	timeout     time.Duration
@@ -55,10 +56,10 @@ type lane struct {
 	runners int
 }
 
-func newQueue(ctx context.Context, s *service.Service, journal *journal, deadLetters string) *queue {
+func newQueue(ctx context.Context, now func() time.Time, log *logline.Log, journal *journal, deadLetters string) *queue {
 	worker, _ := function.Named("worker")
 	return &queue{
-		ctx: ctx, service: s, journal: journal, deadLetters: deadLetters, timeout: worker.Timeout,
+		ctx: ctx, now: now, log: log, journal: journal, deadLetters: deadLetters, timeout: worker.Timeout,
 		waiting: map[string]*entry{}, kept: map[string]*entry{}, lanes: map[string]*lane{},
 	}
 }
@@ -73,11 +74,11 @@ func (e *entry) key() string {
 func (e *entry) lane() (name string, width, maxReceives int) {
 	switch {
 	case e.job.Webhook != nil:
-		return webhookPrefix + e.job.Webhook.Receiver, webhooksAtOnce, notify.MaxWebhookReceives
+		return webhookPrefix + e.job.Webhook.Receiver, webhooksAtOnce, function.MaxWebhookReceives
 	case e.job.AtMS == e.job.Visit.DueMS:
-		return "timers", timersAtOnce, notify.MaxWorkReceives
+		return "timers", timersAtOnce, function.MaxWorkReceives
 	default:
-		return "steps", stepsAtOnce, notify.MaxWorkReceives
+		return "steps", stepsAtOnce, function.MaxWorkReceives
 	}
 }
 
@@ -127,7 +128,7 @@ func (q *queue) arm(e *entry) {
 	if q.stopped {
 		return
 	}
-	if wait := e.job.At().Sub(q.service.Now()); wait > 0 {
+	if wait := e.job.At().Sub(q.now()); wait > 0 {
 		e.timer = time.AfterFunc(wait, func() {
 			q.mu.Lock()
 			defer q.mu.Unlock()
@@ -191,13 +192,13 @@ func (q *queue) run(e *entry) {
 	e.receives++
 	dead := err != nil && e.receives >= maxReceives
 	if dead {
-		fault(q.service.Log, errors.Join(fmt.Errorf("gave up on %s: see %s", e.key(), q.deadLetters), q.bury(e.job)))
+		fault(q.log, errors.Join(fmt.Errorf("gave up on %s: see %s", e.key(), q.deadLetters), q.bury(e.job)))
 	}
 
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if err != nil && !dead {
-		e.job.AtMS = q.service.Now().Add(notify.RedeliverAfter(e.receives)).UnixMilli()
+		e.job.AtMS = q.now().Add(notify.RedeliverAfter(e.receives)).UnixMilli()
 		q.add(e)
 	} else if q.kept[e.key()] == e { // no retry has taken its place
 		delete(q.kept, e.key())

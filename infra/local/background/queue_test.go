@@ -11,7 +11,6 @@ import (
 
 	"github.com/tapgate-dev/tapgate/shared/invocation"
 	"github.com/tapgate-dev/tapgate/shared/notify"
-	"github.com/tapgate-dev/tapgate/shared/service"
 )
 
 func testQueue(t *testing.T, do func(context.Context, notify.Job) error) *queue {
@@ -20,7 +19,7 @@ func testQueue(t *testing.T, do func(context.Context, notify.Job) error) *queue 
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = journal.close() })
-	q := newQueue(t.Context(), &service.Service{Platform: service.Platform{Now: time.Now}}, journal, "")
+	q := newQueue(t.Context(), time.Now, nil, journal, "")
 	q.do = do
 	return q
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/tapgate-dev/tapgate/shared/call"
 	"github.com/tapgate-dev/tapgate/shared/call/calltest"
 	"github.com/tapgate-dev/tapgate/shared/call/mcp"
+	"github.com/tapgate-dev/tapgate/shared/invocation"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
 )
 
@@ -73,8 +74,8 @@ func TestContactsAreReadFromTheFile(t *testing.T) {
 	if asked.Status != call.Asking {
 		t.Fatalf("got %+v", asked)
 	}
-	answer := call.Answer{Action: "accept", Content: jsonval.Value(`{"workspace":"ops"}`)}
-	request.Resume = &call.Resume{State: asked.State, Answers: map[string]call.Answer{asked.Questions[0].Key: answer}}
+	answer := invocation.QuestionAnswer{Action: "accept", Content: jsonval.Value(`{"workspace":"ops"}`)}
+	request.Resume = &invocation.Resume{State: asked.State, Answers: map[string]invocation.QuestionAnswer{asked.Questions[0].Key: answer}}
 	if got := mcp.New(true).Call(t.Context(), request); !strings.Contains(string(got.Result), `"names":["Doe, A","B"]`) {
 		t.Errorf("got %+v", got)
 	}

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/tapgate-dev/tapgate/infra/local/demoapps/oauth"
-	"github.com/tapgate-dev/tapgate/shared/account"
+	"github.com/tapgate-dev/tapgate/shared/function"
 	"github.com/tapgate-dev/tapgate/shared/sdk/app"
 )
 
@@ -18,7 +18,7 @@ func addPrintshop(a *Apps) error {
 	grants := state[oauth.Grants]{a.db, "printshop-oauth"}
 	shop := printshop{state[printOrders]{a.db, "printshop"}, &oauth.Provider{
 		Name: "Printshop", ClientID: "tapgate-demo", ClientSecret: "demo-only",
-		RedirectURL: a.config.URL + account.CallbackPath, TokenLife: 5 * time.Minute,
+		RedirectURL: a.config.URL + function.CallbackPath, TokenLife: 5 * time.Minute,
 		Keep: func(change func(*oauth.Grants)) error {
 			_, err := grants.change(&app.Call{Key: rand.Text()}, func(kept *oauth.Grants) (any, error) {
 				change(kept)

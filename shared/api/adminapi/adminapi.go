@@ -8,18 +8,28 @@ import (
 
 	"github.com/tapgate-dev/tapgate/shared/api"
 	"github.com/tapgate-dev/tapgate/shared/auth"
+	"github.com/tapgate-dev/tapgate/shared/gate"
+	"github.com/tapgate-dev/tapgate/shared/gate/view"
 	"github.com/tapgate-dev/tapgate/shared/manifest"
 	"github.com/tapgate-dev/tapgate/shared/problem"
 	"github.com/tapgate-dev/tapgate/shared/registry"
-	"github.com/tapgate-dev/tapgate/shared/service"
 	"github.com/tapgate-dev/tapgate/shared/stamp"
 )
 
-type handlers struct{ *service.Service }
+// Config is what the admin's routes need.
+type Config struct {
+	Registry *registry.Registry
+	Auth     *auth.Authenticator
+	Gate     *gate.Gate
+	Views    *view.Views
+	Local    bool // addresses may be plain HTTP
+}
+
+type handlers Config
 
 // Routes returns every admin route.
-func Routes(s *service.Service) []api.Route {
-	h := handlers{s}
+func Routes(config Config) []api.Route {
+	h := handlers(config)
 	return []api.Route{
 		h.route("GET /apps", h.listApps),
 		h.route("GET /apps/{app}", h.getApp),

@@ -82,7 +82,7 @@ func (h handlers) getApp(r *api.Request) (any, error) {
 	return view, nil
 }
 
-func (h handlers) sourceOptions() source.Options { return source.Options{AllowHTTP: h.Settings.Local} }
+func (h handlers) sourceOptions() source.Options { return source.Options{AllowHTTP: h.Local} }
 
 func (h handlers) putApp(r *api.Request) (any, error) {
 	body, err := r.Bytes()

@@ -79,7 +79,7 @@ func (h handlers) checkWebhookURL(text string) error {
 		return invalid("url is over %d bytes", maxWebhookURLBytes)
 	case err != nil || address.Hostname() == "":
 		return invalid("url must be a whole address, such as https://host.example/tapgate")
-	case address.Scheme != "https" && (address.Scheme != "http" || !h.Settings.Local):
+	case address.Scheme != "https" && (address.Scheme != "http" || !h.Local):
 		return invalid("url must be https")
 	case address.User != nil:
 		return invalid("url cannot hold a name or password: have the receiver check the signature")

@@ -7,6 +7,7 @@ import (
 	"github.com/tapgate-dev/tapgate/shared/block"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/manifest"
+	"github.com/tapgate-dev/tapgate/shared/manifest/arguments"
 	"github.com/tapgate-dev/tapgate/shared/manifest/review"
 	"github.com/tapgate-dev/tapgate/shared/registry"
 )
@@ -44,11 +45,12 @@ func (h handlers) preview(r *api.Request) (any, error) {
 	if action == nil {
 		return nil, noAction(app.ID, id)
 	}
-	args, faults := action.Prepare(body.Args)
+	args, faults := arguments.Prepare(action, body.Args)
 	if faults != nil {
 		args = body.Args
 	}
-	card, line := block.Sample(app, action, args, body.Preview, body.Locale, h.Now())
+	words := arguments.Words(action, body.Locale, args, body.Preview)
+	card, line := block.Sample(app, action, args, words, arguments.Labels(action), h.Views.Records.Now())
 	reply := object{
 		"card": card, "safety": explainSafety(stored, app, action),
 		"args_errors": faults, "findings": h.findings(app, id, jsonval.String(jsonval.Get(body.Action, "inverse", "id"))),
@@ -76,7 +78,7 @@ func (h handlers) withDefinition(app *registry.App, body jsonval.Value, id strin
 func (h handlers) findings(app *manifest.App, actions ...string) []object {
 	var found []object
 	for _, f := range review.App(app) {
-		expected := f.Rule == review.PlainHTTP && h.Settings.Local
+		expected := f.Rule == review.PlainHTTP && h.Local
 		if f.Action != "" && slices.Contains(actions, f.Action) && !expected {
 			found = append(found, object{"action": f.Action, "severity": f.Severity, "rule": f.Rule, "detail": f.Detail})
 		}

@@ -7,9 +7,10 @@ import (
 	"time"
 
 	"github.com/tapgate-dev/tapgate/shared/api"
-	"github.com/tapgate-dev/tapgate/shared/api/gateapi"
+	"github.com/tapgate-dev/tapgate/shared/api/viewapi"
 	"github.com/tapgate-dev/tapgate/shared/erase"
 	"github.com/tapgate-dev/tapgate/shared/gate"
+	"github.com/tapgate-dev/tapgate/shared/gate/view"
 	"github.com/tapgate-dev/tapgate/shared/invocation"
 	"github.com/tapgate-dev/tapgate/shared/problem"
 	"github.com/tapgate-dev/tapgate/shared/registry"
@@ -25,7 +26,7 @@ func (h handlers) listUnknown(r *api.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return h.Gate.InDoubt(r.Context(), gateapi.Viewer(r), wanted)
+	return h.Views.InDoubt(r.Context(), viewapi.Viewer(r), wanted)
 }
 
 func (h handlers) resolve(r *api.Request) (any, error) {
@@ -37,10 +38,10 @@ func (h handlers) resolve(r *api.Request) (any, error) {
 	if !wellFormed {
 		return nil, problem.New(problem.NotFound, "there is no such invocation")
 	}
-	var settled *gate.Invocation
+	var settled *view.Invocation
 	entry := registry.Entry{By: r.Caller.KeyID, What: "invocation.resolve", Subject: string(id), Detail: string(resolution.State)}
 	err := h.Registry.Record(r.Context(), &entry, func() (err error) {
-		settled, err = h.Gate.Resolve(r.Context(), gateapi.Viewer(r), string(id), resolution)
+		settled, err = h.Gate.Resolve(r.Context(), viewapi.Viewer(r), string(id), resolution)
 		return err
 	})
 	return settled, err
@@ -70,7 +71,7 @@ func (h handlers) deleteUser(r *api.Request) (any, error) {
 	defer cancel()
 	entry := registry.Entry{By: r.Caller.KeyID, What: "user.delete", Subject: string(owner)}
 	err = h.Registry.Record(ctx, &entry, func() (err error) {
-		if deleted, err = erase.User(ctx, h.Store, h.Blobs, owner); deleted == 0 {
+		if deleted, err = erase.User(ctx, h.Views.Records.Table, h.Views.Records.Blobs, owner); deleted == 0 {
 			entry.Detail = "nothing was stored under this id"
 		}
 		return err

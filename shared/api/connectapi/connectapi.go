@@ -5,8 +5,9 @@ package connectapi
 import (
 	"github.com/tapgate-dev/tapgate/shared/account"
 	"github.com/tapgate-dev/tapgate/shared/api"
-	"github.com/tapgate-dev/tapgate/shared/api/gateapi"
+	"github.com/tapgate-dev/tapgate/shared/api/viewapi"
 	"github.com/tapgate-dev/tapgate/shared/auth"
+	"github.com/tapgate-dev/tapgate/shared/function"
 	"github.com/tapgate-dev/tapgate/shared/gate"
 	"github.com/tapgate-dev/tapgate/shared/problem"
 	"github.com/tapgate-dev/tapgate/shared/stamp"
@@ -16,10 +17,10 @@ import (
 func Routes(accounts *account.Accounts, g *gate.Gate) []api.Route {
 	h := handlers{accounts, g}
 	return []api.Route{
-		{Pattern: "GET " + account.CallbackPath, Handle: h.callback},
-		{Pattern: "POST /v1/connect", Callers: auth.User, Handle: h.finish},
-		{Pattern: "GET /v1/accounts", Callers: auth.User, Handle: h.list},
-		{Pattern: "DELETE /v1/accounts/{app}/{account}", Callers: auth.User, Handle: h.disconnect},
+		{Pattern: function.Callback, Handle: h.callback},
+		{Pattern: function.Connect, Callers: auth.User, Handle: h.finish},
+		{Pattern: function.ListAccounts, Callers: auth.User, Handle: h.list},
+		{Pattern: function.Disconnect, Callers: auth.User, Handle: h.disconnect},
 	}
 }
 
@@ -44,7 +45,7 @@ func (h handlers) finish(r *api.Request) (any, error) {
 		return nil, err
 	}
 	// A repeat is refused, but its first try may have died before it got this far.
-	invocation, failed := h.gate.Connected(r.Context(), gateapi.Viewer(r), grant)
+	invocation, failed := h.gate.Connected(r.Context(), viewapi.Viewer(r), grant)
 	if err != nil {
 		return nil, err
 	}

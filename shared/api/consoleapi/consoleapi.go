@@ -10,6 +10,7 @@ import (
 	"path"
 
 	"github.com/tapgate-dev/tapgate/shared/api"
+	"github.com/tapgate-dev/tapgate/shared/function"
 	"github.com/tapgate-dev/tapgate/shared/problem"
 )
 
@@ -30,7 +31,7 @@ func Routes(files fs.FS, local bool) []api.Route {
 		return serve(files, cmp.Or(r.PathValue("file"), "index.html"), policy(local))
 	}
 	return []api.Route{
-		{Pattern: "GET /console", Handle: file},
+		{Pattern: function.Console, Handle: file},
 		{Pattern: "GET /console/{file}", Handle: file},
 		{Pattern: "GET /console/{$}", Handle: func(*api.Request) (any, error) {
 			return http.RedirectHandler("/console", http.StatusFound), nil

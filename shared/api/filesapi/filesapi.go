@@ -9,6 +9,7 @@ import (
 	"github.com/tapgate-dev/tapgate/shared/auth"
 	"github.com/tapgate-dev/tapgate/shared/files"
 	"github.com/tapgate-dev/tapgate/shared/files/file"
+	"github.com/tapgate-dev/tapgate/shared/function"
 	"github.com/tapgate-dev/tapgate/shared/problem"
 	"github.com/tapgate-dev/tapgate/shared/stamp"
 )
@@ -18,12 +19,12 @@ func Routes(f *files.Files) []api.Route {
 	h := handlers{f}
 	const readers = auth.Agent | auth.User | auth.Admin
 	return []api.Route{
-		{Pattern: "POST /v1/files", Callers: auth.Agent | auth.User, Handle: h.announce},
-		{Pattern: "GET /v1/files", Callers: readers, Handle: h.list},
-		{Pattern: "GET /v1/files/{id}", Callers: readers, Handle: h.get},
-		{Pattern: "POST /v1/files/{id}/save", Callers: auth.User, Handle: h.save},
-		{Pattern: "GET /v1/consents", Callers: auth.User, Handle: h.consents},
-		{Pattern: "DELETE /v1/consents/{id}", Callers: auth.User, Handle: h.revoke},
+		{Pattern: function.AnnounceFile, Callers: auth.Agent | auth.User, Handle: h.announce},
+		{Pattern: function.ListFiles, Callers: readers, Handle: h.list},
+		{Pattern: function.GetFile, Callers: readers, Handle: h.get},
+		{Pattern: function.SaveFile, Callers: auth.User, Handle: h.save},
+		{Pattern: function.ListConsents, Callers: auth.User, Handle: h.consents},
+		{Pattern: function.RevokeConsent, Callers: auth.User, Handle: h.revoke},
 	}
 }
 

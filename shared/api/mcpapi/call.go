@@ -11,6 +11,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/tapgate-dev/tapgate/shared/gate"
+	"github.com/tapgate-dev/tapgate/shared/gate/view"
 	"github.com/tapgate-dev/tapgate/shared/invocation"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/logline"
@@ -42,9 +43,9 @@ func (a *agent) call(params *mcp.CallToolParamsRaw) (mcp.Result, error) {
 			return nil, a.unavailable(err)
 		}
 	}
-	var view *gate.Invocation
+	var inv *view.Invocation
 	if err == nil {
-		view, err = a.gate.Invoke(a.ctx, a.viewer, proposal)
+		inv, err = a.gate.Invoke(a.ctx, a.viewer, proposal)
 	}
 	if refusal := problem.As(err); refusal != nil && refusal.Code != problem.Unavailable {
 		return refused(refusal), nil
@@ -54,7 +55,7 @@ func (a *agent) call(params *mcp.CallToolParamsRaw) (mcp.Result, error) {
 		id := invocation.NewID(proposal.User, proposal.Conversation, proposal.Key)
 		return failure("Tapgate could not finish the request, and the action may have begun. " + howToWait(id)), nil
 	}
-	return a.result(a.linger(view, began)), nil
+	return a.result(a.linger(inv, began)), nil
 }
 
 func (a *agent) find(tool string) (*manifest.App, *manifest.Action, error) {
@@ -63,7 +64,7 @@ func (a *agent) find(tool string) (*manifest.App, *manifest.Action, error) {
 	if !ok || a.app != "" && a.app != id {
 		return nil, nil, unknown
 	}
-	app, err := a.gate.Registry.App(a.ctx, id)
+	app, err := a.apps.App(a.ctx, id)
 	if errors.Is(err, problem.NotFound) {
 		return nil, nil, unknown
 	} else if err != nil {
@@ -99,26 +100,26 @@ func (a *agent) proposal(app *manifest.App, action *manifest.Action, args jsonva
 
 // linger gives a worker or the user's SDK as long as a request may take, and a
 // person only a moment.
-func (a *agent) linger(view *gate.Invocation, began time.Time) *gate.Invocation {
-	for view.Pending && a.ctx.Err() == nil {
-		limit := gate.MaxWait
-		if view.State == invocation.Waiting {
+func (a *agent) linger(inv *view.Invocation, began time.Time) *view.Invocation {
+	for inv.Pending && a.ctx.Err() == nil {
+		limit := view.MaxWait
+		if inv.State == invocation.Waiting {
 			limit = cardWait
 		}
 		left := limit - time.Since(began)
 		if left <= 0 {
 			break
 		}
-		later, err := a.gate.Read(a.ctx, a.viewer, string(view.ID), min(left, cardWait))
+		later, err := a.views.Read(a.ctx, a.viewer, string(inv.ID), min(left, cardWait))
 		if err != nil {
 			break // what is known already is still true
 		}
-		if strings.HasPrefix(view.Message, gate.RepeatNote) {
+		if strings.HasPrefix(inv.Message, gate.RepeatNote) {
 			later.Message = gate.RepeatNote + later.Message
 		}
-		later.Repeat, view = view.Repeat, later
+		later.Repeat, inv = inv.Repeat, later
 	}
-	return view
+	return inv
 }
 
 // wait trusts the header, never the model, for whose invocation may be read.
@@ -127,13 +128,13 @@ func (a *agent) wait(text string) (mcp.Result, error) {
 	if id, ok := invocation.ParseID(text); !ok || id.Owner() != store.OwnerOf(a.user) {
 		return notFound, nil
 	}
-	view, err := a.gate.Read(a.ctx, a.viewer, text, gate.MaxWait)
+	inv, err := a.views.Read(a.ctx, a.viewer, text, view.MaxWait)
 	switch {
-	case errors.Is(err, problem.NotFound), err == nil && a.app != "" && view.App != a.app:
+	case errors.Is(err, problem.NotFound), err == nil && a.app != "" && inv.App != a.app:
 		return notFound, nil
 	case err != nil:
 		return nil, a.unavailable(err)
 	default:
-		return a.result(view), nil
+		return a.result(inv), nil
 	}
 }

@@ -6,7 +6,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/tapgate-dev/tapgate/shared/gate"
+	"github.com/tapgate-dev/tapgate/shared/gate/view"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/manifest"
 )
@@ -25,11 +25,11 @@ const (
 
 // list's cursor is the name of the last tool that was given.
 func (a *agent) list(params *mcp.ListToolsParams) (mcp.Result, error) {
-	catalogue, err := a.gate.Catalogue(a.ctx, a.app)
+	catalogue, err := a.views.Catalogue(a.ctx, a.app)
 	if err != nil {
 		return nil, a.unavailable(err)
 	}
-	slices.SortFunc(catalogue, func(a, b gate.Tool) int { return strings.Compare(a.Tool, b.Tool) })
+	slices.SortFunc(catalogue, func(a, b view.Tool) int { return strings.Compare(a.Tool, b.Tool) })
 	result := &mcp.ListToolsResult{Cacheable: mcp.Cacheable{CacheScope: "private"}}
 	size := 0
 	for _, tool := range catalogue {
@@ -51,7 +51,7 @@ func (a *agent) list(params *mcp.ListToolsParams) (mcp.Result, error) {
 	return result, nil
 }
 
-func describe(tool gate.Tool) *mcp.Tool {
+func describe(tool view.Tool) *mcp.Tool {
 	if tool.Undo != "" && !declaresSay(tool.Input) {
 		tool.Input = jsonval.With(tool.Input, "properties", jsonval.With(jsonval.Get(tool.Input, "properties"), sayArgument, jsonval.Value(saySchema)))
 	}

@@ -18,24 +18,27 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/tapgate-dev/tapgate/shared/api"
-	"github.com/tapgate-dev/tapgate/shared/api/gateapi"
+	"github.com/tapgate-dev/tapgate/shared/api/viewapi"
 	"github.com/tapgate-dev/tapgate/shared/auth"
+	"github.com/tapgate-dev/tapgate/shared/function"
 	"github.com/tapgate-dev/tapgate/shared/gate"
+	"github.com/tapgate-dev/tapgate/shared/gate/view"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/logline"
 	"github.com/tapgate-dev/tapgate/shared/problem"
+	"github.com/tapgate-dev/tapgate/shared/registry"
 )
 
 const instructions = "These tools act for the user, who approves anything with consequences on a card that you cannot answer. " +
 	"If a call is not finished, call " + waitTool + " for its outcome, and do not make the call again."
 
 // Routes serves MCP without sessions, as JSON, to clients of every revision.
-func Routes(g *gate.Gate) []api.Route {
+func Routes(g *gate.Gate, views *view.Views, apps *registry.Registry) []api.Route {
 	handler := sync.OnceValue(newHandler)
 	return []api.Route{{
-		Pattern: "POST /v1/mcp", Callers: auth.Agent, MaxBody: 8 * gate.MaxArgsBytes,
+		Pattern: function.PostMCP, Callers: auth.Agent, MaxBody: 8 * gate.MaxArgsBytes,
 		Handle: func(r *api.Request) (any, error) {
-			a := &agent{gate: g, ctx: r.Context(), viewer: gateapi.Viewer(r), user: r.Header.Get("Tapgate-User"), app: r.URL.Query().Get("app")}
+			a := &agent{gate: g, views: views, apps: apps, ctx: r.Context(), viewer: viewapi.Viewer(r), user: r.Header.Get("Tapgate-User"), app: r.URL.Query().Get("app")}
 			if a.user == "" {
 				return nil, problem.New(problem.InvalidRequest, "the Tapgate-User header is required")
 			}
@@ -55,9 +58,9 @@ func Routes(g *gate.Gate) []api.Route {
 			return http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { handler().ServeHTTP(reply{w, r, a}, request) }), nil
 		},
 	}, {
-		Pattern: "GET /v1/mcp", Handle: onlyPost,
+		Pattern: function.GetMCP, Handle: onlyPost,
 	}, {
-		Pattern: "DELETE /v1/mcp", Handle: onlyPost,
+		Pattern: function.DeleteMCP, Handle: onlyPost,
 	}}
 }
 
@@ -117,8 +120,10 @@ type agentKey struct{}
 // agent is one request's caller.
 type agent struct {
 	gate   *gate.Gate
+	views  *view.Views
+	apps   *registry.Registry
 	ctx    context.Context // the request's, whose deadline the SDK does not pass on
-	viewer gate.Viewer
+	viewer view.Viewer
 	user   string
 	app    string // the only one that is offered, if set
 

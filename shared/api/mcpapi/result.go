@@ -8,7 +8,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/tapgate-dev/tapgate/shared/gate"
+	"github.com/tapgate-dev/tapgate/shared/gate/view"
 	"github.com/tapgate-dev/tapgate/shared/invocation"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/logline"
@@ -24,20 +24,20 @@ const itemBytes = 32
 
 // result has no structuredContent. Clients show the model that in place of the
 // text, and the text is what says that the user edited or undid the action.
-func (a *agent) result(view *gate.Invocation) *mcp.CallToolResult {
-	logline.Note(a.ctx, "state", string(view.State))
+func (a *agent) result(inv *view.Invocation) *mcp.CallToolResult {
+	logline.Note(a.ctx, "state", string(inv.State))
 	r := relay{agent: a, room: contentBytes}
-	message := view.Message
+	message := inv.Message
 	switch {
-	case view.Pending:
-		message += " " + howToWait(view.ID)
-	case view.State == invocation.Done:
-		r.add(view.Result)
+	case inv.Pending:
+		message += " " + howToWait(inv.ID)
+	case inv.State == invocation.Done:
+		r.add(inv.Result)
 	}
-	a.invocation = jsonval.Of(view)
+	a.invocation = jsonval.Of(inv)
 	return &mcp.CallToolResult{
 		Content: append(r.content, &mcp.TextContent{Text: message}),
-		IsError: !view.Pending && view.State != invocation.Done,
+		IsError: !inv.Pending && inv.State != invocation.Done,
 		Meta:    mcp.Meta{"tapgate/invocation": a.standIn},
 	}
 }
@@ -141,7 +141,7 @@ func (r *relay) show(id, mediaType string, text jsonval.Value, size int) mcp.Con
 	if !isImage && !strings.HasPrefix(mediaType, "audio/") {
 		return nil
 	}
-	file, err := r.gate.Files.Open(r.ctx, r.user, id)
+	file, err := r.views.Files.Open(r.ctx, r.user, id)
 	if err != nil {
 		return nil // its id still serves
 	}

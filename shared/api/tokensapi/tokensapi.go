@@ -4,15 +4,17 @@ package tokensapi
 import (
 	"github.com/tapgate-dev/tapgate/shared/api"
 	"github.com/tapgate-dev/tapgate/shared/auth"
+	"github.com/tapgate-dev/tapgate/shared/function"
 	"github.com/tapgate-dev/tapgate/shared/notify/socket"
 	"github.com/tapgate-dev/tapgate/shared/problem"
-	"github.com/tapgate-dev/tapgate/shared/service"
+	"github.com/tapgate-dev/tapgate/shared/registry"
 	"github.com/tapgate-dev/tapgate/shared/stamp"
 	"github.com/tapgate-dev/tapgate/shared/store"
 )
 
 type handlers struct {
-	*service.Service
+	auth    *auth.Authenticator
+	apps    *registry.Registry
 	sockets *socket.Sockets
 }
 
@@ -23,11 +25,11 @@ type credential struct {
 }
 
 // Routes returns the routes of the tokens function.
-func Routes(s *service.Service) []api.Route {
-	h := handlers{s, socket.New(s.Store, s.Settings.SocketURL)}
+func Routes(tokens *auth.Authenticator, apps *registry.Registry, sockets *socket.Sockets) []api.Route {
+	h := handlers{tokens, apps, sockets}
 	return []api.Route{
-		{Pattern: "POST /v1/panel-tokens", Callers: auth.User, Handle: h.panelToken},
-		{Pattern: "POST /v1/socket-tickets", Callers: auth.User | auth.Panel, Handle: h.socketTicket},
+		{Pattern: function.IssuePanelToken, Callers: auth.User, Handle: h.panelToken},
+		{Pattern: function.IssueSocketTicket, Callers: auth.User | auth.Panel, Handle: h.socketTicket},
 	}
 }
 
@@ -41,11 +43,11 @@ func (h handlers) panelToken(r *api.Request) (any, error) {
 	if body.App == "" {
 		return nil, problem.New(problem.InvalidRequest, "app is required")
 	}
-	app, err := h.Registry.App(r.Context(), body.App)
+	app, err := h.apps.App(r.Context(), body.App)
 	if err != nil {
 		return nil, err
 	}
-	token, expires, err := h.Auth.PanelToken(r.Context(), r.Caller.User, store.AppIdentity(app.ID, app.Instance()))
+	token, expires, err := h.auth.PanelToken(r.Context(), r.Caller.User, store.AppIdentity(app.ID, app.Instance()))
 	return credential{Token: token, ExpiresAt: stamp.Format(expires)}, err
 }
 

@@ -13,6 +13,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/tapgate-dev/tapgate/shared/call"
+	"github.com/tapgate-dev/tapgate/shared/invocation"
 )
 
 // maxSilentRounds bounds a server that keeps asking to be called again without
@@ -97,7 +98,7 @@ func callTool(ctx context.Context, session *sdk.ClientSession, t *transport, req
 	if request.Resume != nil {
 		lastID, state := unpackState(request.Resume.State)
 		if err := resume(params, state, request.Resume.Answers); err != nil {
-			return call.Outcome{Status: call.Failed, Code: call.Invalid, Error: err.Error()}
+			return call.Outcome{Status: call.Failed, Code: invocation.Invalid, Error: err.Error()}
 		}
 		t.numberCallsAfter(lastID)
 	}
@@ -117,7 +118,7 @@ func callTool(ctx context.Context, session *sdk.ClientSession, t *transport, req
 		}
 		params.InputResponses, params.RequestState = nil, outcome.State
 	}
-	return call.Outcome{Status: call.Unknown, Code: call.AppError, Error: fmt.Sprintf("%s had not finished after %d rounds", request.App.Name, maxSilentRounds)}
+	return call.Outcome{Status: call.Unknown, Code: invocation.AppError, Error: fmt.Sprintf("%s had not finished after %d rounds", request.App.Name, maxSilentRounds)}
 }
 
 // meta gives the tool the context that other apps get in a signed call's body.

@@ -11,6 +11,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/tapgate-dev/tapgate/shared/call"
+	"github.com/tapgate-dev/tapgate/shared/invocation"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
 )
 
@@ -29,7 +30,7 @@ func (t *transport) notSentOutcome(ctx context.Context) call.Outcome {
 	}
 	// No tool call was sent, so an error that would make one unknown is safe to retry.
 	outcome.Retryable = outcome.Retryable || outcome.Status == call.Unknown
-	outcome.Status, outcome.Code = call.Failed, call.Unreachable
+	outcome.Status, outcome.Code = call.Failed, invocation.Unreachable
 	return outcome
 }
 
@@ -55,7 +56,7 @@ func (t *transport) toolOutcome(err error, resumed bool) call.Outcome {
 	case last.httpFailure != nil:
 		outcome = *last.httpFailure
 	case last.response == nil && t.sizeError() != "":
-		return call.Outcome{Status: call.Unknown, Code: call.AppError, Error: t.sizeError()}
+		return call.Outcome{Status: call.Unknown, Code: invocation.AppError, Error: t.sizeError()}
 	case last.response == nil:
 		return call.NoReply(t.app, err)
 	case last.response.Error != nil:
@@ -64,7 +65,7 @@ func (t *transport) toolOutcome(err error, resumed bool) call.Outcome {
 		return resultOutcome(t.app, jsonval.Value(last.response.Result))
 	}
 	if resumed && outcome.Status == call.Failed && !outcome.Unauthorized && !outcome.Retryable {
-		outcome.Code = call.AppError
+		outcome.Code = invocation.AppError
 		outcome.Error = t.app + " did not take the answer, which may have come too late: " + outcome.Error
 	}
 	return outcome
@@ -73,13 +74,13 @@ func (t *transport) toolOutcome(err error, resumed bool) call.Outcome {
 // errorOutcome treats a JSON-RPC error that blames the request as a failure, like a 4xx.
 // After any other error the outcome is unknown, because the tool may have started.
 func errorOutcome(app string, err error) call.Outcome {
-	outcome := call.Outcome{Status: call.Unknown, Code: call.AppError, Error: app + " answered with an error"}
+	outcome := call.Outcome{Status: call.Unknown, Code: invocation.AppError, Error: app + " answered with an error"}
 	refusal, ok := errors.AsType[*jsonrpc.Error](err)
 	if !ok {
 		return outcome
 	}
 	if refusal.Message != "" {
-		outcome.Code, outcome.Error = call.Refused, refusal.Message
+		outcome.Code, outcome.Error = invocation.Refused, refusal.Message
 	}
 	switch refusal.Code {
 	case jsonrpc.CodeParseError, jsonrpc.CodeInvalidRequest, jsonrpc.CodeMethodNotFound, jsonrpc.CodeInvalidParams,
@@ -96,7 +97,7 @@ func errorOutcome(app string, err error) call.Outcome {
 
 func resultOutcome(app string, result jsonval.Value) call.Outcome {
 	if result.Kind() != '{' {
-		return call.Outcome{Status: call.Unknown, Code: call.AppError, Error: app + " answered with something that is not a tool result"}
+		return call.Outcome{Status: call.Unknown, Code: invocation.AppError, Error: app + " answered with something that is not a tool result"}
 	}
 	// What only the 2026 revision adds is left out, so a tool's result is the same on all.
 	var kept []jsonval.Member
@@ -121,12 +122,12 @@ func resultOutcome(app string, result jsonval.Value) call.Outcome {
 	case kind == "input_required":
 		return inputRequired(app, fields["inputRequests"], jsonval.String(fields["requestState"]))
 	case kind != "" && kind != "complete":
-		return call.Outcome{Status: call.Unknown, Code: call.AppError, Error: fmt.Sprintf("%s answered with a result of type %q", app, kind)}
+		return call.Outcome{Status: call.Unknown, Code: invocation.AppError, Error: fmt.Sprintf("%s answered with a result of type %q", app, kind)}
 	case fields["isError"].Kind() == 't':
 		outcome := finished()
-		outcome.Status, outcome.Code, outcome.Error = call.Failed, call.Refused, textOf(fields["content"])
+		outcome.Status, outcome.Code, outcome.Error = call.Failed, invocation.Refused, textOf(fields["content"])
 		if outcome.Error == "" {
-			outcome.Code, outcome.Error = call.AppError, app+" reported an error"
+			outcome.Code, outcome.Error = invocation.AppError, app+" reported an error"
 		}
 		return outcome
 	default:

@@ -11,6 +11,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/tapgate-dev/tapgate/shared/call"
+	"github.com/tapgate-dev/tapgate/shared/invocation"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
 )
 
@@ -18,11 +19,11 @@ import (
 // a page. The server keeps no state, so the call is repeated without answers.
 const callAfresh = "tapgate:call-afresh"
 
-func questionOf(key string, params jsonval.Value) call.Question {
+func questionOf(key string, params jsonval.Value) invocation.Question {
 	if params = call.Finished(params).Result; params.Kind() != '{' {
-		return call.Question{Key: key, Schema: jsonval.Value("false")} // an invalid schema, so the form is refused
+		return invocation.Question{Key: key, Schema: jsonval.Value("false")} // an invalid schema, so the form is refused
 	}
-	question := call.Question{Key: key, Message: jsonval.String(jsonval.Get(params, "message"))}
+	question := invocation.Question{Key: key, Message: jsonval.String(jsonval.Get(params, "message"))}
 	if jsonval.String(jsonval.Get(params, "mode")) == "url" {
 		question.URL = jsonval.String(jsonval.Get(params, "url"))
 	} else {
@@ -37,18 +38,18 @@ func inputRequired(app string, requests jsonval.Value, state string) call.Outcom
 	outcome := call.Outcome{Status: call.Asking, State: state}
 	for key, request := range jsonval.Members(requests) {
 		if method := jsonval.String(jsonval.Get(request, "method")); method != methodElicit {
-			return call.Outcome{Status: call.Failed, Code: call.Invalid, Error: fmt.Sprintf("%s asked for %s, which Tapgate does not provide", app, method)}
+			return call.Outcome{Status: call.Failed, Code: invocation.Invalid, Error: fmt.Sprintf("%s asked for %s, which Tapgate does not provide", app, method)}
 		}
 		outcome.Questions = append(outcome.Questions, questionOf(key, jsonval.Get(request, "params")))
 	}
 	if len(outcome.Questions) == 0 && state == "" {
-		return call.Outcome{Status: call.Failed, Code: call.AppError, Error: app + " is busy, and turned the call away"}
+		return call.Outcome{Status: call.Failed, Code: invocation.AppError, Error: app + " is busy, and turned the call away"}
 	}
 	return outcome
 }
 
-func requiredPages(data jsonval.Value) []call.Question {
-	var pages []call.Question
+func requiredPages(data jsonval.Value) []invocation.Question {
+	var pages []invocation.Question
 	for key, params := range jsonval.Members(jsonval.Get(data, "elicitations")) {
 		pages = append(pages, questionOf(key, params))
 	}
@@ -65,7 +66,7 @@ func unpackState(packed string) (id int64, state string) {
 	return id, state
 }
 
-func resume(params *sdk.CallToolParams, state string, answers map[string]call.Answer) error {
+func resume(params *sdk.CallToolParams, state string, answers map[string]invocation.QuestionAnswer) error {
 	if state == callAfresh {
 		for _, given := range answers {
 			if given.Action != "accept" {
@@ -84,7 +85,7 @@ func resume(params *sdk.CallToolParams, state string, answers map[string]call.An
 // answer is an ElicitResult whose content keeps its order and its digits.
 type answer struct {
 	sdk.ElicitResult
-	given call.Answer
+	given invocation.QuestionAnswer
 }
 
 func (a *answer) MarshalJSON() ([]byte, error) {
@@ -100,7 +101,7 @@ func (a *answer) MarshalJSON() ([]byte, error) {
 // answer again and put back defaults that the user had cleared.
 type heldQuestions struct {
 	ctx       context.Context // ends with the tool call
-	ask       func(context.Context, call.Question) (call.Answer, error)
+	ask       func(context.Context, invocation.Question) (invocation.QuestionAnswer, error)
 	transport *transport
 	timeout   *pausableTimeout
 	slots     *call.Slots
@@ -121,12 +122,12 @@ func (h *heldQuestions) middleware(next sdk.MethodHandler) sdk.MethodHandler {
 }
 
 // askUser's context ends when the server cancels the question or the session dies.
-func (h *heldQuestions) askUser(ctx context.Context, params jsonval.Value) (call.Answer, error) {
+func (h *heldQuestions) askUser(ctx context.Context, params jsonval.Value) (invocation.QuestionAnswer, error) {
 	if h.ask == nil {
-		return call.Answer{}, errors.New("this call cannot be held open: it is an undo or a preview, or the manifest pins a protocol that the server does not speak")
+		return invocation.QuestionAnswer{}, errors.New("this call cannot be held open: it is an undo or a preview, or the manifest pins a protocol that the server does not speak")
 	}
 	if h.transport.lastMethod() != methodCall {
-		return call.Answer{}, errors.New("questions are taken only during a tool call")
+		return invocation.QuestionAnswer{}, errors.New("questions are taken only during a tool call")
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -137,10 +138,10 @@ func (h *heldQuestions) askUser(ctx context.Context, params jsonval.Value) (call
 	case <-ctx.Done():
 	}
 	if err := errors.Join(ctx.Err(), h.ctx.Err()); err != nil {
-		return call.Answer{}, err
+		return invocation.QuestionAnswer{}, err
 	}
 	defer h.timeout.pause()()
-	shown := h.slots.Redact(call.Outcome{Questions: []call.Question{questionOf("", params)}})
+	shown := h.slots.Redact(call.Outcome{Questions: []invocation.Question{questionOf("", params)}})
 	return h.ask(ctx, shown.Questions[0])
 }
 

@@ -14,16 +14,17 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/tapgate-dev/tapgate/shared/call"
+	"github.com/tapgate-dev/tapgate/shared/invocation"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
 )
 
-var accepted = call.Answer{Action: "accept", Content: jsonval.Value(`{"z":1.50,"a":""}`)}
+var accepted = invocation.QuestionAnswer{Action: "accept", Content: jsonval.Value(`{"z":1.50,"a":""}`)}
 
-func resuming(state string, answers map[string]call.Answer) func(*call.Request) {
-	return func(r *call.Request) { r.Resume = &call.Resume{State: state, Answers: answers} }
+func resuming(state string, answers map[string]invocation.QuestionAnswer) func(*call.Request) {
+	return func(r *call.Request) { r.Resume = &invocation.Resume{State: state, Answers: answers} }
 }
 
-func asking(ask func(context.Context, call.Question) (call.Answer, error)) func(*call.Request) {
+func asking(ask func(context.Context, invocation.Question) (invocation.QuestionAnswer, error)) func(*call.Request) {
 	return func(r *call.Request) { r.Ask = ask }
 }
 
@@ -40,7 +41,7 @@ func TestAParkedCallCarriesItsQuestionsAndAnswersAsWritten(t *testing.T) {
 	s.replying(200, false, `"result":{"resultType":"input_required","requestState":"s1","inputRequests":{
 		"b":{"method":"elicitation/create","params":{"message":"Which?","requestedSchema":`+form+`}},
 		"a":{"method":"elicitation/create","params":{"mode":"url","message":"Pay","url":"https://pay.example/1"}}}}`)
-	wanted := call.Outcome{Status: call.Asking, State: "4:s1", Questions: []call.Question{
+	wanted := call.Outcome{Status: call.Asking, State: "4:s1", Questions: []invocation.Question{
 		{Key: "b", Message: "Which?", Schema: jsonval.Value(form)},
 		{Key: "a", Message: "Pay", URL: "https://pay.example/1"},
 	}}
@@ -56,7 +57,7 @@ func TestAParkedCallCarriesItsQuestionsAndAnswersAsWritten(t *testing.T) {
 		}
 		reply(w, r, id, body)
 	}
-	want(t, s.call(t.Context(), resuming(wanted.State, map[string]call.Answer{"b": accepted, "a": {Action: "decline"}})), call.Done, "")
+	want(t, s.call(t.Context(), resuming(wanted.State, map[string]invocation.QuestionAnswer{"b": accepted, "a": {Action: "decline"}})), call.Done, "")
 	s.wantCalls(t, 2)
 }
 
@@ -88,8 +89,8 @@ func TestACallTurnedAwayForAPageIsMadeAgainOnlyIfTheUserAgrees(t *testing.T) {
 		t.Fatalf("got %+v", got)
 	}
 	s.intercept = nil
-	want(t, s.call(t.Context(), resuming(got.State, map[string]call.Answer{got.Questions[0].Key: {Action: "decline"}})), call.Failed, "did not open the page")
-	want(t, s.call(t.Context(), resuming(got.State, map[string]call.Answer{got.Questions[0].Key: {Action: "accept"}})), call.Done, "")
+	want(t, s.call(t.Context(), resuming(got.State, map[string]invocation.QuestionAnswer{got.Questions[0].Key: {Action: "decline"}})), call.Failed, "did not open the page")
+	want(t, s.call(t.Context(), resuming(got.State, map[string]invocation.QuestionAnswer{got.Questions[0].Key: {Action: "accept"}})), call.Done, "")
 	s.wantCalls(t, 2)
 }
 
@@ -103,7 +104,7 @@ func TestAHeldCallAsksOneQuestionAtATime(t *testing.T) {
 		return elicit(ctx, request)
 	})
 	var open, asked atomic.Int32
-	want(t, s.call(t.Context(), asking(func(_ context.Context, question call.Question) (call.Answer, error) {
+	want(t, s.call(t.Context(), asking(func(_ context.Context, question invocation.Question) (invocation.QuestionAnswer, error) {
 		defer open.Add(-1)
 		if asked.Add(1); open.Add(1) > 1 || string(question.Schema) != form || question.Message != "Which?" {
 			t.Errorf("got %+v with %d open", question, open.Load())
@@ -124,7 +125,7 @@ func TestAHeldQuestionEndsWhenTheServerGivesUpOrDies(t *testing.T) {
 			return elicit(ctx, request)
 		})
 		ended := false
-		got := s.call(t.Context(), asking(func(ctx context.Context, _ call.Question) (call.Answer, error) {
+		got := s.call(t.Context(), asking(func(ctx context.Context, _ invocation.Question) (invocation.QuestionAnswer, error) {
 			if dies {
 				s.CloseClientConnections()
 			} else {
@@ -132,7 +133,7 @@ func TestAHeldQuestionEndsWhenTheServerGivesUpOrDies(t *testing.T) {
 			}
 			<-ctx.Done()
 			ended = true
-			return call.Answer{}, ctx.Err()
+			return invocation.QuestionAnswer{}, ctx.Err()
 		}))
 		giveUp()
 		if want(t, got, status, "answer"); !ended {
@@ -144,7 +145,7 @@ func TestAHeldQuestionEndsWhenTheServerGivesUpOrDies(t *testing.T) {
 func TestAQuestionThatCannotBePutTellsTheServerWhy(t *testing.T) {
 	s := newServer(t, holding, nil, elicit)
 	want(t, s.call(t.Context(), nil), call.Done, "cannot be held open")
-	want(t, s.call(t.Context(), asking(func(context.Context, call.Question) (call.Answer, error) {
-		return call.Answer{}, errors.New("address is nested")
+	want(t, s.call(t.Context(), asking(func(context.Context, invocation.Question) (invocation.QuestionAnswer, error) {
+		return invocation.QuestionAnswer{}, errors.New("address is nested")
 	})), call.Done, "address is nested")
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tapgate-dev/tapgate/shared/manifest"
+	"github.com/tapgate-dev/tapgate/shared/manifest/arguments"
 	"github.com/tapgate-dev/tapgate/shared/manifest/internal/phrase"
 	"github.com/tapgate-dev/tapgate/shared/manifest/schema"
 )
@@ -31,7 +32,7 @@ func (r reviewer) inverse() {
 		return
 	}
 	inverse := r.app.Action(r.Undo.Action)
-	given, taken := r.Outline(), inverse.Outline()
+	given, taken := arguments.Outline(r.Action), arguments.Outline(inverse)
 	if inverse.Risk == manifest.Read {
 		r.report(Error, InverseFit, "/undo/action", "%s is a read, so it cannot take %s back", inverse.ID, r.ID)
 	}
@@ -70,7 +71,7 @@ func (r reviewer) preview() {
 	if preview == nil {
 		return
 	}
-	given, taken := r.Outline(), preview.Outline()
+	given, taken := arguments.Outline(r.Action), arguments.Outline(preview)
 	for _, name := range given.Names {
 		if !taken.Allows(name) || clash(given.Property(name), taken.Property(name)) {
 			r.report(Error, PreviewFit, "/preview", "%s is given the same arguments, but does not take this action's %s", r.Preview, phrase.Quote(name))

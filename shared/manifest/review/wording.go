@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tapgate-dev/tapgate/shared/manifest"
+	"github.com/tapgate-dev/tapgate/shared/manifest/arguments"
 	"github.com/tapgate-dev/tapgate/shared/manifest/internal/phrase"
 	"github.com/tapgate-dev/tapgate/shared/manifest/slot"
 )
@@ -23,7 +24,7 @@ func (r reviewer) wording() {
 	if r.Description == "" {
 		r.report(Warning, Description, "", "%s has no description, which is how a model knows when to use it", r.ID)
 	}
-	if r.Risk == manifest.Read && r.Confirm == nil && r.ConfirmIf == nil && !r.Outline().TakesFiles {
+	if r.Risk == manifest.Read && r.Confirm == nil && r.ConfirmIf == nil && !arguments.Outline(r.Action).TakesFiles {
 		return // it never has a card
 	}
 	r.card("", manifest.Translation{Name: r.Name, ConfirmTemplate: r.ConfirmTemplate, Confirm: r.Confirm})
@@ -52,7 +53,7 @@ func (r reviewer) card(at string, text manifest.Translation) {
 		r.button(at+"/confirm/action", confirm.Action)
 	}
 	for _, part := range slot.Parse(strings.Join([]string{text.ConfirmTemplate, confirm.Title, confirm.Body, confirm.Action}, " ")) {
-		if args := r.Outline(); part.Slot && part.Text == manifest.CountSlot && !args.TakesFiles && !args.Allows(part.Text) {
+		if args := arguments.Outline(r.Action); part.Slot && part.Text == manifest.CountSlot && !args.TakesFiles && !args.Allows(part.Text) {
 			r.report(Warning, NoEffect, at, "{{count}} is always 0, because %s has no file argument", r.ID)
 			break
 		}

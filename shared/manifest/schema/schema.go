@@ -37,8 +37,8 @@ type Schema struct {
 
 // Check returns what is wrong with args, ordered by place. It refuses an
 // argument that the Outline does not allow, and a key that differs only by case from a
-// listed name or a sibling.
-func (s *Schema) Check(args jsonval.Value) []problem.Field {
+// sibling, or from a name that this schema or one of the spellers lists.
+func (s *Schema) Check(args jsonval.Value, spellers ...*Schema) []problem.Field {
 	object, fields := readArgs(args)
 	if fields != nil {
 		return fields
@@ -56,10 +56,15 @@ func (s *Schema) Check(args jsonval.Value) []problem.Field {
 			faults = append(faults, unknown(nil, name))
 		}
 	}
-	if len(faults) == 0 {
-		return s.checkSpelling(object, len(args), true)
+	if len(faults) > 0 {
+		return report(faults, s.Names)
 	}
-	return report(faults, s.Names)
+	for _, speller := range append([]*Schema{s}, spellers...) {
+		if fields := speller.checkSpelling(object, len(args), speller == s); fields != nil {
+			return fields
+		}
+	}
+	return nil
 }
 
 func tooMuchWork() []problem.Field {

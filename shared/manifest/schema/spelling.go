@@ -7,7 +7,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/manifest/internal/phrase"
 	"github.com/tapgate-dev/tapgate/shared/problem"
 )
@@ -41,17 +40,8 @@ func spellingsIn(nodes []node) spellings {
 	return listed
 }
 
-// CheckSpelling returns the keys, at any depth, that differ only by case from a name
-// that the schema lists in that place.
-func (s *Schema) CheckSpelling(args jsonval.Value) []problem.Field {
-	object, fields := readArgs(args)
-	if fields != nil {
-		return fields
-	}
-	return s.checkSpelling(object, len(args), false)
-}
-
-// checkSpelling may hold keys to their siblings too, except those that the schema lists.
+// checkSpelling returns the keys, at any depth, that differ only by case from a name that
+// the schema lists in that place or, with siblingsToo, from an unlisted sibling.
 func (s *Schema) checkSpelling(object map[string]any, sizeBytes int, siblingsToo bool) []problem.Field {
 	if !s.mayBeMisspelt(object) {
 		return nil

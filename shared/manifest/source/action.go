@@ -8,6 +8,7 @@ import (
 
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/manifest"
+	"github.com/tapgate-dev/tapgate/shared/manifest/arguments"
 	"github.com/tapgate-dev/tapgate/shared/manifest/internal/phrase"
 	"github.com/tapgate-dev/tapgate/shared/manifest/schema"
 )
@@ -187,7 +188,7 @@ func (l *loader) checkPreview(e entry) {
 		refuse("its timeoutSeconds must be at most %d, to fit inside a request", int(manifest.MaxInRequest.Seconds()))
 	case e.app.NeedsWorker(preview):
 		refuse("it must fit inside a request, so mcp.protocol must be %s or later", manifest.StatelessMCP)
-	case preview.Confirm != nil || preview.ConfirmIf != nil || preview.Outline().TakesFiles:
+	case preview.Confirm != nil || preview.ConfirmIf != nil || arguments.Outline(preview).TakesFiles:
 		refuse("it has confirm, confirmIf or a file argument, so it needs a card of its own")
 	case preview.Preview != "":
 		refuse("it has a preview of its own")

@@ -7,6 +7,7 @@ import (
 	"github.com/tapgate-dev/tapgate/shared/clip"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/manifest"
+	"github.com/tapgate-dev/tapgate/shared/manifest/arguments"
 	"github.com/tapgate-dev/tapgate/shared/manifest/internal/phrase"
 	"github.com/tapgate-dev/tapgate/shared/manifest/slot"
 )
@@ -46,7 +47,7 @@ func (l *loader) checkHTTP(e entry) {
 // the action would be run again.
 func (l *loader) checkFailIf(at place, request *manifest.HTTP) {
 	if listed := l.checkSchema(at, request.FailIf).Names; len(listed) > 0 {
-		if fails, _ := request.Fails(jsonval.Value("{}")); fails {
+		if fails, _ := arguments.Matches(request.FailIf, jsonval.Value("{}")); fails {
 			l.fault(at, "would also match a reply that has no %s: add required", phrase.Quote(listed[0]))
 		}
 	}

@@ -87,7 +87,7 @@ func TestAnEncodedAppReadsBackTheSame(t *testing.T) {
 	wantSame(t, "Decode", app, decoded)
 	wantSame(t, "Parse", app, parse(t, string(app.Encode())))
 	wantSame(t, "with defaults written out", app, parse(t, string(jsonval.Of(app))))
-	if !decoded.Action("show_aisle").Asks([]byte(`{}`)) {
+	if decoded.Action("show_aisle").Confirm == nil {
 		t.Error(`confirm: always was lost`)
 	}
 }

@@ -11,7 +11,6 @@ import (
 
 	"github.com/tapgate-dev/tapgate/shared/logline"
 	"github.com/tapgate-dev/tapgate/shared/notify"
-	"github.com/tapgate-dev/tapgate/shared/notify/worker"
 )
 
 type queueEvent struct{ Records []message }
@@ -33,18 +32,18 @@ type Redeliverer interface {
 
 // Queues feeds SQS to the worker. A batch's jobs run side by side, so that none
 // waits for a slow one.
-func Queues(w *worker.Worker, queues Redeliverer) Handler {
+func Queues(do func(context.Context, notify.Job) error, queues Redeliverer, log *logline.Log) Handler {
 	succeeds := func(ctx context.Context, m message) bool {
 		var job notify.Job
 		if json.Unmarshal([]byte(m.Body), &job) != nil {
 			job = notify.Job{} // which the worker refuses
 		}
-		if w.Do(ctx, job) == nil {
+		if do(ctx, job) == nil {
 			return true
 		}
 		receives, _ := strconv.Atoi(m.Attributes.ApproximateReceiveCount)
 		if err := queues.Redeliver(ctx, m.QueueARN, m.Receipt, notify.RedeliverAfter(receives)); err != nil {
-			ctx, end := w.Log.Begin(ctx, "worker")
+			ctx, end := log.Begin(ctx, "worker")
 			defer end()
 			logline.Fault(ctx, fmt.Errorf("asking for a message again: %w", err))
 		}

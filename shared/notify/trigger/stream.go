@@ -18,9 +18,9 @@ type streamEvent struct {
 }
 
 // Stream feeds the table's stream to the dispatcher.
-func Stream(d *notify.Dispatcher) Handler {
+func Stream(d *notify.Dispatcher, log *logline.Log) Handler {
 	return handle("the table's stream", func(ctx context.Context, event streamEvent) (reply batchReply) {
-		ctx, end := d.Log.Begin(ctx, "dispatch")
+		ctx, end := log.Begin(ctx, "dispatch")
 		defer end()
 		logline.Note(ctx, "records", len(event.Records))
 		var writes []notify.Write

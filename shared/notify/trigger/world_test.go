@@ -27,8 +27,8 @@ import (
 	"github.com/tapgate-dev/tapgate/shared/blob/folder"
 	"github.com/tapgate-dev/tapgate/shared/env"
 	"github.com/tapgate-dev/tapgate/shared/gate"
+	"github.com/tapgate-dev/tapgate/shared/gate/view"
 	"github.com/tapgate-dev/tapgate/shared/manifest/source"
-	"github.com/tapgate-dev/tapgate/shared/notify"
 	"github.com/tapgate-dev/tapgate/shared/notify/awsgateway"
 	"github.com/tapgate-dev/tapgate/shared/notify/socket"
 	"github.com/tapgate-dev/tapgate/shared/notify/sqsqueue"
@@ -92,17 +92,17 @@ func newWorld(t *testing.T) *world {
 		Local: true, RootSecret: strings.Repeat("r", 48), Retention: 30 * 24 * time.Hour,
 		SocketURL: "ws" + strings.TrimPrefix(w.url, "http") + "/dev", WorkQueue: w.url + "/1/work", WebhookQueue: w.url + "/1/webhooks",
 	}
-	s := calling.Apps(service.New(service.Platform{
+	s := service.New(service.Platform{
 		Settings: settings, Store: w, Blobs: folder.New(t.TempDir(), w.url, secret.Fixed(settings.RootSecret)),
 		Secret: secret.Fixed, Now: func() time.Time { return w.now }, Output: &w.log,
-	}))
+	})
 	config := awsclient.Local(w.url)
 	sqs := sqsqueue.New(config, settings, s.Now)
 	w.service, w.sockets = s, &socket.Sockets{Store: w, URL: settings.SocketURL, Now: s.Now}
-	w.socket, w.worker = trigger.Socket(w.sockets, s.Log), trigger.Queues(worker.New(s, sqs.Queues()), sqs)
-	w.dispatch = trigger.Stream(&notify.Dispatcher{
-		Service: s, Queues: sqs.Queues(), Sockets: socket.Teller{Sockets: w.sockets, Gateway: awsgateway.New(config, settings.SocketURL)},
-	})
+	jobs := worker.New(worker.Config{Gate: calling.Gate(s), Dispatcher: s.Dispatcher(sqs.Queues(), nil), Log: s.Log, Local: true})
+	w.socket, w.worker = trigger.Socket(w.sockets, s.Log), trigger.Queues(jobs.Do, sqs, s.Log)
+	pusher := socket.Teller{Sockets: w.sockets, Gateway: awsgateway.New(config, settings.SocketURL)}
+	w.dispatch = trigger.Stream(s.Dispatcher(sqs.Queues(), pusher), s.Log)
 
 	app, err := source.Parse(fmt.Appendf(nil, manifest, w.url), source.Options{AllowHTTP: true})
 	check(t, err)
@@ -182,8 +182,8 @@ func (w *world) ServeHTTP(reply http.ResponseWriter, r *http.Request) {
 
 func (w *world) propose(action string) string {
 	w.t.Helper()
-	agent := gate.Viewer{Caller: auth.Caller{Kind: auth.Agent}}
-	view, err := w.service.Gate.Invoke(w.t.Context(), agent, gate.Proposal{User: "ada", App: "shop", Action: action, Key: rand.Text(), Conversation: w.conversation})
+	agent := view.Viewer{Caller: auth.Caller{Kind: auth.Agent}}
+	view, err := calling.Gate(w.service).Invoke(w.t.Context(), agent, gate.Proposal{User: "ada", App: "shop", Action: action, Key: rand.Text(), Conversation: w.conversation})
 	check(w.t, err)
 	return string(view.ID)
 }

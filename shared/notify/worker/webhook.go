@@ -39,7 +39,7 @@ func (w *Worker) deliver(ctx context.Context, job notify.Job) error {
 	hook := *job.Webhook
 	logline.Note(ctx, "webhook", hook.Receiver)
 	logline.Note(ctx, "webhook_id", hook.ID)
-	receivers, err := w.Registry.Webhooks(ctx)
+	receivers, err := w.registry.Webhooks(ctx)
 	if err != nil {
 		return err
 	}
@@ -48,7 +48,7 @@ func (w *Worker) deliver(ctx context.Context, job notify.Job) error {
 	case i < 0 && hook.Failures > 0:
 		logline.Note(ctx, "outcome", "its receiver has been deleted")
 		return nil
-	case i >= 0 && w.Now().Before(job.At()):
+	case i >= 0 && w.now().Before(job.At()):
 		return putOff(ctx, w.queues.Webhooks, job, job.At())
 	case i < 0: // or it is so new that this process's copy of the registry lacks it
 		return w.retry(ctx, job)
@@ -60,7 +60,7 @@ func (w *Worker) deliver(ctx context.Context, job notify.Job) error {
 	}
 	if failure != notTried {
 		// The delivery stands, so it must not be repeated for want of this note.
-		if err := w.Registry.NoteDelivery(ctx, receivers[i], failure, w.Now()); err != nil && ctx.Err() == nil {
+		if err := w.registry.NoteDelivery(ctx, receivers[i], failure, w.now()); err != nil && ctx.Err() == nil {
 			logline.Fault(ctx, fmt.Errorf("noting how a webhook fares: %w", err))
 		}
 	}
@@ -80,16 +80,16 @@ func (w *Worker) retry(ctx context.Context, job notify.Job) error {
 	wait := backOff[hook.Failures]
 	hook.Failures++
 	job.Webhook = &hook
-	return putOff(ctx, w.queues.Webhooks, job, w.Now().Add(wait))
+	return putOff(ctx, w.queues.Webhooks, job, w.now().Add(wait))
 }
 
 // post returns how the receiver failed, or "" if it did not. Its words leave out
 // the address, which may hold a secret.
 func (w *Worker) post(ctx context.Context, url string, hook notify.Webhook) (failure string, err error) {
-	if w.stalls.resting(url, w.Now()) {
+	if w.stalls.resting(url, w.now()) {
 		return notTried, nil
 	}
-	secrets, err := w.Registry.WebhookSecrets(ctx, hook.Receiver)
+	secrets, err := w.registry.WebhookSecrets(ctx, hook.Receiver)
 	if err != nil {
 		return "", err
 	}
@@ -105,7 +105,7 @@ func (w *Worker) post(ctx context.Context, url string, hook notify.Webhook) (fai
 	}
 
 	response, err := w.client.Do(request)
-	w.stalls.note(url, err != nil && errors.Is(posting.Err(), context.DeadlineExceeded), w.Now())
+	w.stalls.note(url, err != nil && errors.Is(posting.Err(), context.DeadlineExceeded), w.now())
 	if err != nil {
 		if errors.Is(ctx.Err(), context.Canceled) { // the worker is stopping
 			return "", ctx.Err()

@@ -11,31 +11,45 @@ import (
 	"time"
 
 	"github.com/tapgate-dev/tapgate/shared/call"
+	"github.com/tapgate-dev/tapgate/shared/gate"
 	"github.com/tapgate-dev/tapgate/shared/invocation"
 	"github.com/tapgate-dev/tapgate/shared/logline"
 	"github.com/tapgate-dev/tapgate/shared/notify"
-	"github.com/tapgate-dev/tapgate/shared/notify/socket"
-	"github.com/tapgate-dev/tapgate/shared/service"
-	"github.com/tapgate-dev/tapgate/shared/store"
+	"github.com/tapgate-dev/tapgate/shared/registry"
 )
+
+// Config is what a Worker needs.
+type Config struct {
+	Gate *gate.Gate
+	// Dispatcher announces the writes that dispatch could not read. Its queues are those
+	// on which the worker puts back what is to be done later.
+	Dispatcher *notify.Dispatcher
+	Log        *logline.Log
+	Local      bool // receivers may be plain HTTP
+}
 
 // Worker is safe for use by many goroutines.
 type Worker struct {
-	*service.Service
-	queues notify.Queues
-	client *http.Client
-	stalls stalls
+	gate       *gate.Gate
+	dispatcher *notify.Dispatcher
+	registry   *registry.Registry
+	queues     notify.Queues
+	now        func() time.Time
+	log        *logline.Log
+	client     *http.Client
+	stalls     stalls
 }
 
-// New returns a worker that puts back on the queues what is to be done later.
-func New(s *service.Service, queues notify.Queues) *Worker {
-	return &Worker{Service: s, queues: queues, client: call.NewClient(s.Settings.Local)}
+// New returns a worker.
+func New(c Config) *Worker {
+	d := c.Dispatcher
+	return &Worker{gate: c.Gate, dispatcher: d, registry: d.Registry, queues: d.Queues, now: d.Records.Now, log: c.Log, client: call.NewClient(c.Local)}
 }
 
 // Do does a job and logs a line. After an error the queue is to hand the job
 // over again, and in the end keep it as a dead letter.
 func (w *Worker) Do(ctx context.Context, job notify.Job) (err error) {
-	ctx, end := w.Log.Begin(ctx, "worker")
+	ctx, end := w.log.Begin(ctx, "worker")
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
@@ -66,23 +80,17 @@ func (w *Worker) dispatch(ctx context.Context, job notify.Job) error {
 	if err != nil {
 		return err
 	}
-	dispatcher := notify.Dispatcher{Service: w.Service, Queues: w.queues, Sockets: noSockets{}}
-	if dispatcher.Dispatch(ctx, []notify.Write{write}) == 0 {
+	if w.dispatcher.Dispatch(ctx, []notify.Write{write}) == 0 {
 		return errors.New("a kept write was not dispatched")
 	}
 	return nil
 }
 
-// noSockets pushes nothing: the worker's role may not, and clients list every minute.
-type noSockets struct{}
-
-func (noSockets) Tell(context.Context, store.Owner, []socket.Message) error { return nil }
-
 // visit goes round again only if it came early. Any write since has called for
 // its own visit through the stream, so timers neither multiply nor outlive
 // their reason.
 func (w *Worker) visit(ctx context.Context, job notify.Job) error {
-	due, err := w.Gate.Work(ctx, job.Visit.ID)
+	due, err := w.gate.Work(ctx, job.Visit.ID)
 	if err != nil || due.UnixMilli() != job.Visit.DueMS {
 		return err
 	}

@@ -1,15 +1,21 @@
-// Package calling lets a service reach apps. It stands apart so that a function
+// Package calling gives a service a gate that reaches apps. It stands apart so that a function
 // which calls no app links no MCP client.
 package calling
 
 import (
 	"github.com/tapgate-dev/tapgate/shared/call"
 	"github.com/tapgate-dev/tapgate/shared/call/mcp"
+	"github.com/tapgate-dev/tapgate/shared/gate"
 	"github.com/tapgate-dev/tapgate/shared/service"
+	"github.com/tapgate-dev/tapgate/shared/service/gating"
 )
 
-// Apps gives the service's gate its callers, and returns the service.
-func Apps(s *service.Service) *service.Service {
-	s.Gate.HTTP, s.Gate.MCP = call.NewHTTP(s.Settings.Local), mcp.New(s.Settings.Local)
-	return s
+// Config returns the configuration of a gate that reaches apps.
+func Config(s *service.Service) gate.Config {
+	config := gating.Config(s)
+	config.HTTP, config.MCP = call.NewHTTP(s.Settings.Local), mcp.New(s.Settings.Local)
+	return config
 }
+
+// Gate returns a gate that reaches apps.
+func Gate(s *service.Service) *gate.Gate { return gate.New(Config(s)) }

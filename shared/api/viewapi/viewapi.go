@@ -1,0 +1,72 @@
+// Package viewapi is the routes that only read invocations, cards and the catalogue.
+package viewapi
+
+import (
+	"strings"
+	"time"
+
+	"github.com/tapgate-dev/tapgate/shared/api"
+	"github.com/tapgate-dev/tapgate/shared/auth"
+	"github.com/tapgate-dev/tapgate/shared/block"
+	"github.com/tapgate-dev/tapgate/shared/function"
+	"github.com/tapgate-dev/tapgate/shared/gate/view"
+)
+
+// Viewer returns who a request's reply is drawn for.
+func Viewer(r *api.Request) view.Viewer {
+	declared := strings.Join(r.Header.Values("Tapgate-Blocks"), ",")
+	return view.Viewer{Caller: r.Caller, DrawsLine: block.Declared(declared, block.ActionDone)}
+}
+
+// withSelection reads the parameters of a list for a handler.
+func withSelection(handle func(*api.Request, view.Selection) (any, error)) func(*api.Request) (any, error) {
+	return func(r *api.Request) (any, error) {
+		page, err := r.Page()
+		if err != nil {
+			return nil, err
+		}
+		query := r.URL.Query()
+		return handle(r, view.Selection{
+			User: query.Get("user"), App: query.Get("app"), Conversation: query.Get("conversation"), State: query.Get("state"), Page: page,
+		})
+	}
+}
+
+// ListCards serves a user's cards.
+func ListCards(views *view.Views) []api.Route {
+	return []api.Route{{
+		Pattern: function.ListCards, Callers: auth.User | auth.Panel,
+		Handle: withSelection(func(r *api.Request, s view.Selection) (any, error) { return views.Cards(r.Context(), Viewer(r), s) }),
+	}, {
+		Pattern: function.GetCard, Callers: auth.User | auth.Panel,
+		Handle: func(r *api.Request) (any, error) { return views.Card(r.Context(), Viewer(r), r.PathValue("id")) },
+	}}
+}
+
+// Read serves the catalogue and invocations.
+func Read(views *view.Views) []api.Route {
+	return []api.Route{{
+		Pattern: function.ListActions, Callers: auth.Agent | auth.Admin,
+		Handle: func(r *api.Request) (any, error) {
+			tools, err := views.Catalogue(r.Context(), r.URL.Query().Get("app"))
+			return pageOf(tools, r.URL.Query().Get("cursor")), err
+		},
+	}, {
+		Pattern: function.ListInvocations, Callers: auth.Agent | auth.User | auth.Admin,
+		Handle: withSelection(func(r *api.Request, s view.Selection) (any, error) {
+			if err := narrowHistory(&s, r.URL.Query()); err != nil {
+				return nil, err
+			}
+			return views.History(r.Context(), Viewer(r), s)
+		}),
+	}, {
+		Pattern: function.GetInvocation, Callers: auth.Agent | auth.User | auth.Admin,
+		Handle: func(r *api.Request) (any, error) {
+			seconds, err := r.Number("wait", 0, 0, int(view.MaxWait/time.Second))
+			if err != nil {
+				return nil, err
+			}
+			return views.Read(r.Context(), Viewer(r), r.PathValue("id"), time.Duration(seconds)*time.Second)
+		},
+	}}
+}

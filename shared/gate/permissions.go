@@ -1,0 +1,114 @@
+package gate
+
+import (
+	"context"
+	"errors"
+
+	"github.com/tapgate-dev/tapgate/shared/files"
+	"github.com/tapgate-dev/tapgate/shared/gate/policy"
+	"github.com/tapgate-dev/tapgate/shared/gate/records"
+	"github.com/tapgate-dev/tapgate/shared/invocation"
+	"github.com/tapgate-dev/tapgate/shared/jsonval"
+	"github.com/tapgate-dev/tapgate/shared/logline"
+	"github.com/tapgate-dev/tapgate/shared/manifest"
+	"github.com/tapgate-dev/tapgate/shared/manifest/arguments"
+	"github.com/tapgate-dev/tapgate/shared/problem"
+)
+
+// permissions knows what a run needs from the user: a tap, an account, a consent.
+type permissions struct {
+	apps   Apps
+	files  *files.Files
+	sender *sender
+}
+
+// unmet is a refusal that the user can lift, on one of Tapgate's own cards.
+type unmet struct {
+	invocation.Failure
+	card invocation.Card
+}
+
+func (u *unmet) Unwrap() error { return u.Failure }
+
+// prerequisites returns an *unmet for the first account or consent that is missing.
+func (p *permissions) prerequisites(ctx context.Context, inv *records.Handle, t target, involvesTap bool) error {
+	_, _, err := p.sender.accessToken(ctx, inv, t)
+	if _, needsUser := errors.AsType[*unmet](err); needsUser || err != nil && !involvesTap {
+		return err
+	}
+	if err != nil { // a provider's outage raises no card, and an approved call waits it out
+		logline.Fault(ctx, err)
+	}
+	return p.requireConsent(ctx, inv, t)
+}
+
+func (p *permissions) requireConsent(ctx context.Context, inv *records.Handle, t target) error {
+	refs, err := inv.LoadFiles(ctx)
+	if err != nil || len(refs) == 0 {
+		return err
+	}
+	moved, err := p.files.Unconsented(ctx, inv.User, inv.Project, refs, t.app)
+	if err != nil || len(moved) == 0 {
+		return err
+	}
+	card := invocation.Card{Kind: invocation.Consent, From: moved[0].Owner(inv.User), Moved: moved}
+	return &unmet{refuse(invocation.Changed, "the user has not allowed its files to be shared"), card}
+}
+
+// stillAllowed holds a step to today's manifest and consents. Either may have
+// been tightened while it waited on a card, in a queue or for a retry.
+func (p *permissions) stillAllowed(ctx context.Context, inv *records.Handle, side invocation.Side, t target, args jsonval.Value) error {
+	justProposed := inv.Revision == 1
+	switch step := inv.Step(side); {
+	case !step.DoubtedAt.IsZero() && step.Route.Idempotent && !t.action.Idempotent:
+		return refuse(invocation.Changed, "its app no longer says that it is idempotent")
+	case side == invocation.Undo || justProposed:
+		return nil
+	}
+	if asks, err := p.needsTap(ctx, inv, t, args); err != nil {
+		return err
+	} else if asks {
+		return refuse(invocation.Changed, "it now needs the user's approval")
+	}
+	if inv.Risk == manifest.Read && t.action.Risk != manifest.Read { // a read's time-out is told as a failure
+		return refuse(invocation.Changed, "it is no longer a read")
+	}
+	if err := problem.InFields(problem.InvalidArgs, "args", arguments.Check(t.action, args)); err != nil {
+		return refuse(invocation.Changed, "its arguments no longer fit the action's schema (%v)", err)
+	}
+	return p.requireConsent(ctx, inv, t)
+}
+
+// needsTap applies the ask-or-run rule to a run that has not been approved.
+func (p *permissions) needsTap(ctx context.Context, inv *records.Handle, t target, args jsonval.Value) (bool, error) {
+	if inv.Approved {
+		return false, nil
+	}
+	return policy.Asks(policy.Reasons(t.app, t.app.App, t.action), p.facts(ctx, inv, t, args))
+}
+
+func (p *permissions) facts(ctx context.Context, inv *records.Handle, t target, args jsonval.Value) policy.Proposal {
+	return policy.Proposal{
+		Args: args, HasFiles: inv.Files != "", InverseOffered: inv.OffersUndo(t.action), DrawsLine: inv.DrawsLine,
+		WithFiles: func(inverse *manifest.Action, args jsonval.Value) (jsonval.Value, error) {
+			return p.sender.withFiles(ctx, inv, target{t.app, inverse}, args, true)
+		},
+		User:          inv.User,
+		UndoHasFailed: func() (bool, error) { return p.apps.UndoHasFailedFor(ctx, inv.ID.Owner(), t.app, t.action.ID) },
+	}
+}
+
+// undoFailed makes the action ask this user from now on, and alerts the admin. An undo
+// that was foreseen not to work says nothing of the next one.
+func (p *permissions) undoFailed(ctx context.Context, inv *records.Handle, t target) {
+	args, err := inv.Values.Load(ctx, inv.Args)
+	if err == nil {
+		if foreseen, _ := policy.Asks(policy.UndoReasons(t.app, t.app.App, t.action), p.facts(ctx, inv, t, args)); foreseen {
+			return
+		}
+	}
+	logline.Count(ctx, logline.UndoUnavailable)
+	if err := p.apps.MarkUndoFailed(ctx, inv.ID.Owner(), t.app, t.action.ID); err != nil {
+		logline.Fault(ctx, err)
+	}
+}

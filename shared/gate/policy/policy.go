@@ -1,0 +1,136 @@
+// Package policy is the ask-or-run rule. It lists the reasons for which an action can wait
+// for a tap. The gate tries them on a proposal, and the console shows them to the admin.
+package policy
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/tapgate-dev/tapgate/shared/call"
+	"github.com/tapgate-dev/tapgate/shared/clip"
+	"github.com/tapgate-dev/tapgate/shared/jsonval"
+	"github.com/tapgate-dev/tapgate/shared/manifest"
+	"github.com/tapgate-dev/tapgate/shared/manifest/arguments"
+	"github.com/tapgate-dev/tapgate/shared/registry"
+)
+
+const maxSchemaRunes = 200
+
+// Reason is one ground on which an action waits for a tap.
+type Reason struct {
+	Text string
+	// OnlySecrets marks a reason that goes once the app's secrets are set.
+	OnlySecrets bool
+	holds       func(Proposal) (bool, error) // nil where it holds for every proposal
+}
+
+// Always reports whether the reason holds whatever is proposed.
+func (r Reason) Always() bool { return r.holds == nil }
+
+// Proposal is what the reasons go by.
+type Proposal struct {
+	User                                string
+	Args                                jsonval.Value
+	HasFiles, InverseOffered, DrawsLine bool
+	// WithFiles returns an action's arguments as its app would get them.
+	WithFiles func(action *manifest.Action, args jsonval.Value) (jsonval.Value, error)
+	// UndoHasFailed reports whether it has for this user. It costs a read.
+	UndoHasFailed func() (bool, error)
+}
+
+// Asks reports whether any of the reasons holds. There is no reason to run, so nothing in
+// a proposal can loosen the rule.
+func Asks(reasons []Reason, p Proposal) (bool, error) {
+	if slices.ContainsFunc(reasons, Reason.Always) {
+		return true, nil
+	}
+	for _, reason := range reasons {
+		if holds, err := reason.holds(p); holds || err != nil {
+			return holds, err
+		}
+	}
+	return false, nil
+}
+
+// Reasons lists all that can apply to an action. The admin's settings come from stored. The
+// app is its manifest, or one with a change that is not saved yet.
+func Reasons(stored *registry.App, app *manifest.App, action *manifest.Action) (reasons []Reason) {
+	always := func(applies bool, why string) {
+		if applies {
+			reasons = append(reasons, Reason{Text: why})
+		}
+	}
+	when := func(why string, holds func(Proposal) bool) {
+		reasons = append(reasons, Reason{Text: why, holds: func(p Proposal) (bool, error) { return holds(p), nil }})
+	}
+	read := action.Risk == manifest.Read
+	always(action.Risk.Exceeds(manifest.Write), "It is destructive.")
+	always(action.Confirm != nil, "Its definition has confirm.")
+	always(stored.AlwaysAsks(action.ID), "It is set to always ask in the console.")
+	always(action.Risk == manifest.Write && action.Undo == nil, "It is a write with no undo.")
+	if len(action.ConfirmIf) > 0 {
+		when("The arguments match its confirmIf: "+clip.To(string(action.ConfirmIf), maxSchemaRunes), func(p Proposal) bool {
+			matches, decided := arguments.Matches(action.ConfirmIf, p.Args)
+			return matches || !decided
+		})
+	}
+	if read && arguments.Outline(action).TakesFiles {
+		when("It is given a file.", func(p Proposal) bool { return p.HasFiles })
+	}
+	if action.Risk == manifest.Write && action.Undo != nil {
+		reasons = append(reasons, UndoReasons(stored, app, action)...)
+		when(itsInverse(app, action)+"is not offered to the model in the same turn.", func(p Proposal) bool { return !p.InverseOffered })
+		when("The user's build cannot draw the line with Undo.", func(p Proposal) bool { return !p.DrawsLine })
+	}
+	return reasons
+}
+
+// UndoReasons are those of Reasons that say that the action's undo will not work.
+func UndoReasons(stored *registry.App, app *manifest.App, action *manifest.Action) (reasons []Reason) {
+	inverse, undo := app.Action(action.Undo.Action), action.Undo
+	always := func(onlySecrets bool, format string, args ...any) {
+		reasons = append(reasons, Reason{Text: itsInverse(app, action) + fmt.Sprintf(format, args...), OnlySecrets: onlySecrets})
+	}
+	outline, given := arguments.Outline(inverse), slices.Sorted(maps.Keys(undo.Args))
+	for _, name := range outline.Required {
+		if !slices.Contains(given, name) {
+			always(false, "needs the argument %s, which it is not given.", name)
+		}
+	}
+	for _, name := range given {
+		if !outline.Allows(name) {
+			always(false, "does not take the argument %s.", name)
+		}
+	}
+	request := call.Request{App: app, Action: inverse, User: "u_1", Undo: true}
+	if err := call.Buildable(request, stored.HasSecret, given...); err != nil {
+		always(call.Buildable(request, call.AnySecret, given...) == nil, "cannot be sent: %v.", err)
+	}
+
+	if app == stored.App && stored.UndoHasFailed(action.ID) {
+		reasons = append(reasons, Reason{
+			Text:  "An earlier result did not give its inverse the arguments. Each user to whom that happened is asked, until the manifest changes.",
+			holds: func(p Proposal) (bool, error) { return p.UndoHasFailed() },
+		})
+	}
+	if fromResult := undo.FromResult(); len(fromResult) < len(given) {
+		reasons = append(reasons, Reason{
+			Text: "An argument that its undo needs is left out, is refused by the inverse's schema, or cannot go into the inverse's request.",
+			holds: func(p Proposal) (bool, error) {
+				known, ok := arguments.ForeseeInverse(undo, inverse, p.Args)
+				if !ok {
+					return true, nil
+				}
+				known, err := p.WithFiles(inverse, known)
+				request := call.Request{App: app, Action: inverse, User: p.User, Args: known, Undo: true}
+				return call.Buildable(request, call.AnySecret, fromResult...) != nil, err
+			},
+		})
+	}
+	return reasons
+}
+
+func itsInverse(app *manifest.App, action *manifest.Action) string {
+	return "Its inverse, “" + app.Action(action.Undo.Action).Name + "”, "
+}

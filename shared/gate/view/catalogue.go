@@ -1,0 +1,43 @@
+package view
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/tapgate-dev/tapgate/shared/jsonval"
+	"github.com/tapgate-dev/tapgate/shared/manifest"
+)
+
+// Tool is an action as a model is offered it.
+type Tool struct {
+	App         string        `json:"app"`
+	Action      string        `json:"action"`
+	Tool        string        `json:"tool"`
+	Name        string        `json:"name"`
+	Description string        `json:"description"`
+	Input       jsonval.Value `json:"input"`
+	Risk        manifest.Risk `json:"risk"`
+	Undo        string        `json:"undo,omitempty"` // its inverse
+}
+
+// Catalogue lists the actions of every app that is on, or of one.
+func (v *Views) Catalogue(ctx context.Context, onlyApp string) ([]Tool, error) {
+	apps, err := v.Apps.Apps(ctx)
+	var tools []Tool
+	for _, app := range apps {
+		if app.Off || onlyApp != "" && app.ID != onlyApp {
+			continue
+		}
+		for _, action := range app.Actions {
+			tool := Tool{
+				App: app.ID, Action: action.ID, Tool: app.Tool(action), Name: action.Name,
+				Description: cmp.Or(action.Description, action.Name), Input: action.InputSchema(), Risk: action.Risk,
+			}
+			if action.Undo != nil {
+				tool.Undo = action.Undo.Action
+			}
+			tools = append(tools, tool)
+		}
+	}
+	return tools, err
+}

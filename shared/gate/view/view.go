@@ -1,0 +1,153 @@
+// Package view reads invocations and cards, and draws them as one caller may see them.
+// It calls no app and checks no arguments, so a function that only reads links neither.
+package view
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/tapgate-dev/tapgate/shared/auth"
+	"github.com/tapgate-dev/tapgate/shared/block"
+	"github.com/tapgate-dev/tapgate/shared/files"
+	"github.com/tapgate-dev/tapgate/shared/gate/records"
+	"github.com/tapgate-dev/tapgate/shared/invocation"
+	"github.com/tapgate-dev/tapgate/shared/jsonval"
+	"github.com/tapgate-dev/tapgate/shared/manifest"
+	"github.com/tapgate-dev/tapgate/shared/registry"
+	"github.com/tapgate-dev/tapgate/shared/stamp"
+)
+
+// Views draws invocations and cards.
+type Views struct {
+	Records *records.Records
+	Apps    Apps
+	Files   *files.Files
+}
+
+// Apps is the registry, as far as a view needs it.
+type Apps interface {
+	Apps(ctx context.Context) ([]*registry.App, error)
+	Instance(ctx context.Context, id, instance string) (*registry.App, error)
+}
+
+// Viewer is who asks, and so who the reply is drawn for.
+type Viewer struct {
+	auth.Caller
+	DrawsLine bool // the request's Tapgate-Blocks names action_done
+}
+
+// Invocation is a record as one viewer may see it.
+type Invocation struct {
+	ID                invocation.ID          `json:"id"`
+	User              string                 `json:"user"`
+	App               string                 `json:"app"`
+	AppName           string                 `json:"app_name"`
+	Action            string                 `json:"action"`
+	Summary           string                 `json:"summary"`
+	Args              jsonval.Value          `json:"args"`
+	Conversation      string                 `json:"conversation,omitempty"`
+	Turn              string                 `json:"turn,omitempty"`
+	Project           string                 `json:"project,omitempty"`
+	IdempotencyKey    string                 `json:"idempotency_key"`
+	AppIdempotencyKey string                 `json:"app_idempotency_key,omitempty"`
+	Repeat            bool                   `json:"repeat,omitzero"`
+	State             invocation.State       `json:"state"`
+	Caveat            invocation.Caveat      `json:"caveat,omitempty"`
+	Runs              string                 `json:"runs,omitempty"`
+	Result            jsonval.Value          `json:"result,omitzero"`
+	Error             string                 `json:"error,omitempty"`
+	ErrorCode         invocation.ErrorCode   `json:"error_code,omitempty"`
+	Message           string                 `json:"message,omitempty"`
+	Undo              *invocation.UndoStatus `json:"undo,omitempty"`
+	Blocks            []block.Block          `json:"blocks"`
+	History           []Event                `json:"history"`
+	CreatedAt         string                 `json:"created_at"`
+	Revision          int64                  `json:"revision"`
+	AuthorizeURL      string                 `json:"authorize_url,omitempty"`
+
+	// Pending reports whether waiting on the invocation would tell more.
+	Pending bool `json:"pending,omitzero"`
+}
+
+// Event is an entry of an invocation's history.
+type Event struct {
+	At    string           `json:"at"`
+	Event string           `json:"event"`
+	By    invocation.Actor `json:"by"`
+	Note  string           `json:"note,omitempty"`
+}
+
+// Invocation draws the whole of one.
+func (v *Views) Invocation(ctx context.Context, inv *records.Handle, viewer Viewer) (*Invocation, error) {
+	view := &Invocation{
+		ID: inv.ID, User: inv.User, App: inv.App, Action: inv.Action,
+		Conversation: inv.Conversation, Turn: inv.Turn, Project: inv.Project, IdempotencyKey: inv.Key,
+		State: inv.Run.State, Caveat: inv.Run.Caveat, Pending: inv.Pending(),
+		CreatedAt: stamp.Format(inv.CreatedAt()), Revision: inv.Revision,
+	}
+	if inv.Run.Route.Via == invocation.ViaClient {
+		view.Runs = manifest.OnClient
+	}
+	if view.Error, view.ErrorCode = inv.Run.Failure(); inv.Run.State == invocation.Done {
+		view.Error, view.Undo = inv.Run.Error, new(inv.UndoStatus(v.Records.Now()))
+	}
+	for _, event := range inv.History() {
+		if viewer.Kind != auth.Admin {
+			event.Note = ""
+		}
+		view.History = append(view.History, Event{stamp.Format(event.At), event.Name, event.By, event.Note})
+	}
+
+	var err error
+	if view.Args, err = inv.Values.Load(ctx, inv.Args); err == nil && viewer.ActsForHost() {
+		view.Result, err = inv.Values.Load(ctx, inv.Result)
+	}
+	scene, sceneErr := v.scene(ctx, inv, viewer)
+	if err = errors.Join(err, sceneErr); records.ValueGone(err) {
+		return nil, records.ErrNotFound
+	} else if err != nil {
+		return nil, err
+	}
+	if viewer.ActsForHost() {
+		view.Message = inv.Message(view.Args, scene.Showcase.Files)
+		if side := inv.PendingSide(); inv.Step(side).State == invocation.Unknown {
+			view.AppIdempotencyKey = inv.IdempotencyKey(side)
+		}
+	}
+	view.AppName, view.Summary = scene.App.Name, scene.Describe()
+	view.Blocks = scene.Blocks(viewer.DrawsLine)
+	return view, nil
+}
+
+// scene gathers what the record's cards are drawn from.
+func (v *Views) scene(ctx context.Context, inv *records.Handle, viewer Viewer) (*block.Scene, error) {
+	scene := &block.Scene{
+		Record: inv.Record, App: block.App{ID: inv.App, Name: cmp.Or(inv.AppName, inv.App)}, Now: v.Records.Now(),
+		ForUser: viewer.Kind == auth.User, ForPanel: viewer.Kind == auth.Panel,
+	}
+	if inv.Cards == "" && inv.Showcase == "" && !inv.NeedsTrace() && inv.AppName != "" {
+		return scene, nil
+	}
+	var errs [5]error
+	errs[0] = v.addApp(ctx, inv, scene)
+	scene.Args, errs[1] = inv.Values.Load(ctx, inv.Args)
+	scene.Files, errs[2] = inv.LoadFiles(ctx)
+	scene.Cards, errs[3] = inv.LoadCards(ctx)
+	scene.Showcase, errs[4] = records.Decode[invocation.Showcase](ctx, inv.Values, inv.Showcase)
+	err := errors.Join(errs[:]...)
+	if refs := slices.Concat(scene.Files, scene.Showcase.Files); err == nil && len(refs) > 0 {
+		scene.Links, err = v.Files.Links(ctx, inv.User, refs)
+	}
+	return scene, err
+}
+
+// addApp gives the scene what it takes from today's manifest, if there still is one.
+func (v *Views) addApp(ctx context.Context, inv *records.Handle, scene *block.Scene) error {
+	app, err := v.Apps.Instance(ctx, inv.App, inv.AppInstance)
+	if app != nil {
+		scene.App, scene.Declared = block.App{ID: app.ID, Name: app.Name, Icon: app.Icon}, app.Action(inv.Action)
+	}
+	return err
+}
