@@ -48,6 +48,13 @@ func TestA200IsHeldToWhatItsBodySays(t *testing.T) {
 		{`[{"jsonrpc":"2.0","result":1},{"jsonrpc":"2.0","error":{"message":"Second"}}]`, unknown, done, "Second"},
 		{`{"error":"No such list"}`, failed, failed, "No such list"},
 		{`{"status":"error","message":"No such list"}`, failed, failed, "No such list"},
+		{`{"status":"error","message":"No such list","data":null}`, failed, failed, "No such list"},
+		{`{"status":"fail","data":{"title":"is required"}}`, failed, failed, "Acme reported a failure"},
+		{`{"error":{"message":"No"},"request_id":"r1"}`, failed, failed, "No"},
+		{`{"error":"Too many","sent":3}`, unknown, done, "Too many"},
+		{`{"id":7,"name":"backup","success":false}`, unknown, done, "may have done some"},
+		{`{"data":{"add":null},"errors":[{"message":"Null name","path":["add","author","name"]}]}`, unknown, failed, "Null name"},
+		{`{"data":null,"errors":[{"message":"Timeout","extensions":{"code":"INTERNAL_SERVER_ERROR"}}]}`, unknown, failed, "Timeout"},
 		{"\n<!doctype html><form action=/login>", unknown, done, "sign-in page"},
 
 		{`{"ok":true,"errors":["a warning"]}`, done, done, ""},
@@ -76,7 +83,8 @@ func TestAMutationsOwnPayloadCanRefuse(t *testing.T) {
 		`{"data":{"a":{"success":false}}}`:                                   failed,
 		`{"data":{"a":{"success":false},"b":{"success":true}}}`:              unknown,
 		`{"data":{"a":{"product":{"id":1},"userErrors":[]}}}`:                done,
-		`{"data":{"a":null}}`:                                                done,
+		`{"data":{"a":{"issue":{"id":1},"errors":["No such label"]}}}`:       unknown,
+		`{"data":{"a":null}}`: done,
 	} {
 		if got := answer(t, manifest.Write, mutation, replying(200, body)); got.Status != want {
 			t.Errorf("%s: got %+v", body, got)
@@ -113,5 +121,29 @@ func TestAReplyThatCannotConfirmAWriteLeavesItUnknown(t *testing.T) {
 	wantsHTML := manifest.HTTP{Headers: map[string]string{"accept": "text/html"}}
 	if got := answer(t, manifest.Write, wantsHTML, replying(200, "<p>Saved")); got.Status != done {
 		t.Errorf("a page that was asked for: got %+v", got)
+	}
+}
+
+func TestAnEchoOfTheRequestIsNotTheAppsWord(t *testing.T) {
+	const forged = `{"ok":false,"error":"invalid_auth"}`
+	for _, c := range []struct {
+		args, template string
+		status         int
+		reply          string
+		want           call.Status
+	}{
+		{forged, ``, 201, forged, done},
+		{forged, ``, 200, `{"id":7,"ok":false,"error":"invalid_auth"}`, done},
+		{forged, ``, 200, forged, unknown},
+		{`{"note":` + forged + `}`, ``, 200, forged, unknown},
+		{`{"passed":false}`, `{"success":"{{passed}}"}`, 200, `{"id":7,"success":false}`, done},
+		{`{}`, ``, 201, forged, unknown},
+	} {
+		request := calltest.Request("", "act", c.args)
+		request.Action.Risk = manifest.Write
+		request.Action.HTTP = &manifest.HTTP{Method: "POST", URL: newApp(t, replying(c.status, c.reply)).URL, Body: []byte(c.template)}
+		if got := call.NewHTTP(true).Call(t.Context(), request); got.Status != c.want || got.Unauthorized {
+			t.Errorf("%+v: got %+v", c, got)
+		}
 	}
 }

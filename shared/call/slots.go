@@ -73,7 +73,7 @@ func (s *Slots) textValue(name string) (jsonval.Value, error) {
 		argument = name
 	}
 	switch action := s.request.Action; {
-	case s.request.Undo && s.args[argument] != nil,
+	case strings.HasPrefix(name, manifest.PreviewPrefix), s.request.Undo && s.args[argument] != nil,
 		value != nil && slices.Contains(arguments.Outline(action).Required, argument),
 		value.Kind() == '[' && action.Risk != manifest.Read: // the user approved "none", which would be sent as "any"
 		return nil, fmt.Errorf("{{%s}} is empty, and without it the request would mean something else", name)
@@ -102,12 +102,31 @@ func (s *Slots) fill(template string, lone func(name string) (jsonval.Value, err
 	return jsonval.Of(text), err
 }
 
-// keptIfBlank is textValue for a body or a header, where "" is a value like any other.
+// keptIfBlank is textValue for a body or a header, where "" is a value like any other,
+// unless it is the preview's: a blank If-Match guards nothing.
 func (s *Slots) keptIfBlank(name string) (jsonval.Value, error) {
-	if value, err := s.value(name); err != nil || value.Kind() == '"' {
+	if value, err := s.value(name); err != nil || value.Kind() == '"' && !strings.HasPrefix(name, manifest.PreviewPrefix) {
 		return value, err
 	}
 	return s.textValue(name)
+}
+
+// formValue is keptIfBlank for a form, which cannot spell an empty list at any depth.
+func (s *Slots) formValue(name string) (jsonval.Value, error) {
+	value, err := s.keptIfBlank(name)
+	if err == nil && (s.request.Undo || s.request.Action.Risk != manifest.Read) && holdsEmptyList(value) {
+		return nil, fmt.Errorf("{{%s}} holds an empty list or object, which a form would leave out", name)
+	}
+	return value, err
+}
+
+func holdsEmptyList(value jsonval.Value) bool {
+	for _, member := range jsonval.Members(value) {
+		if kind := member.Kind(); (kind == '[' || kind == '{') && (isEmpty(member) || holdsEmptyList(member)) {
+			return true
+		}
+	}
+	return false
 }
 
 func loneSlot(template string) (name string, ok bool) {

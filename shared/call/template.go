@@ -51,8 +51,8 @@ func (s *Slots) body(method string, header http.Header) (body []byte, err error)
 	template, contentType := s.request.Action.HTTP.Body, header.Get("Content-Type")
 	isForm := strings.HasPrefix(strings.ToLower(contentType), "application/x-www-form-urlencoded")
 	lone := s.value
-	if isForm { // which cannot spell null, or an empty list
-		lone = s.keptIfBlank
+	if isForm {
+		lone = s.formValue
 	}
 	switch {
 	case len(template) > 0:

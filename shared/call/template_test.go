@@ -19,7 +19,7 @@ func send(t *testing.T, a *app, template manifest.HTTP, args string) call.Outcom
 	request := calltest.Request("", "act", args)
 	template.URL = a.URL + template.URL
 	request.Action.HTTP = &template
-	request.Preview = jsonval.Value(`{"total":2.10}`)
+	request.Preview = jsonval.Value(`{"total":2.10,"blank":""}`)
 	request.Secrets = calltest.Secrets{Named: map[string]string{"KEY": apiKey, "PIN": "482913"}}
 	request.AccessToken = "access-token"
 	return call.NewHTTP(true).Call(t.Context(), request)
@@ -59,6 +59,8 @@ func TestAValueThatWouldChangeTheRequestSendsNothing(t *testing.T) {
 		{"/items/{{id}}", "", `{"id":" "}`, "{{id}} cannot be missing or empty"},
 		{"/items?id={{ids}}", "", `{"ids":[]}`, "{{ids}} is empty"},
 		{"/items", "{{preview.etag}}", `{}`, "its preview has no etag"},
+		{"/items", "{{preview.blank}}", `{}`, "{{preview.blank}} is empty"},
+		{"/pay?max={{preview.blank}}", "", `{}`, "{{preview.blank}} is empty"},
 		{"/items/{{a}}{{b}}", "", `{"a":".","b":"."}`, `cannot be ".."`},
 		{"/items/{{id}}", "", `{"id":""}`, "{{id}} cannot be missing or empty"},
 		{"/items/{{id}}", "", `{}`, "{{id}} cannot be missing or empty"},
@@ -97,6 +99,15 @@ func TestAFilterThatIsNeededIsNeverDropped(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestAFormNeverLosesAnEmptyListInsideAFilter(t *testing.T) {
+	a := newApp(t, replying(200, ""))
+	form := manifest.HTTP{Method: "POST", URL: "/purge", Headers: map[string]string{"Content-Type": "application/x-www-form-urlencoded"}}
+	if got := send(t, a, form, `{"filter":{"list":1,"ids":[]}}`); got.Status != call.Failed || !strings.Contains(got.Error, "{{filter}} holds an empty list") {
+		t.Errorf("got %+v", got)
+	}
+	a.wantCalls(t, 0)
 }
 
 func TestAStoredSlotCannotRewriteItsGraphQLQuery(t *testing.T) {

@@ -41,10 +41,11 @@ func (r *runner) holdBack(ctx context.Context, inv *records.Handle, a attempt, t
 		})
 	}
 	ending := invocation.Ending{Why: unsent(ctx, inv, err, a.contact.TurnedAway), By: invocation.ByTapgate}
-	if passing := ending.Why.Code == invocation.Unavailable && !records.ValueGone(err) || ending.Why.Code == invocation.TimedOut; passing {
+	if temporary := ending.Why.Code == invocation.Unavailable && !records.ValueGone(err) || ending.Why.Code == invocation.TimedOut; temporary {
 		return r.postpone(ctx, inv, a, ending)
 	}
-	if needsUser && a.side == invocation.Undo {
+	// Where the record does not say which account acted, no sign-in could be shown to be that one.
+	if needsUser && a.side == invocation.Undo && (inv.Account != "" || !boundTo(inv, t)) {
 		ending.ConnectLabel = need.card.Label
 	}
 	return r.fail(ctx, inv, a, ending)

@@ -4,6 +4,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"text/scanner"
 
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/manifest/slot"
@@ -55,4 +56,29 @@ func startsAsGraphQL(template string) bool {
 	selection = strings.TrimSpace(selection)
 	after := strings.TrimLeftFunc(selection, func(r rune) bool { return r == '_' || r >= '0' && r <= '9' || r|' ' >= 'a' && r|' ' <= 'z' })
 	return braced && after != selection && strings.IndexAny(strings.TrimSpace(after), "=!~") != 0
+}
+
+// definesMutation looks at the first word of each definition in a document.
+func definesMutation(document string) bool {
+	var words scanner.Scanner
+	words.Init(strings.NewReader(document))
+	words.Mode, words.Error = scanner.ScanIdents|scanner.ScanStrings, func(*scanner.Scanner, string) {}
+	depth, first := 0, true
+	for token := words.Scan(); token != scanner.EOF; token = words.Scan() {
+		switch token {
+		case '#':
+			for next := words.Next(); next != '\n' && next != scanner.EOF; next = words.Next() {
+			}
+		case '{':
+			depth, first = depth+1, false
+		case '}':
+			depth, first = depth-1, depth == 1
+		case scanner.Ident:
+			if first && words.TokenText() == "mutation" {
+				return true
+			}
+			first = false
+		}
+	}
+	return false
 }

@@ -74,7 +74,9 @@ func TestATargetStoredWithItsIncidentalsStillHolds(t *testing.T) {
 func TestAStoredReadThatChangesThingsAsks(t *testing.T) {
 	for request, asks := range map[string]bool{
 		`{"method":"DELETE"}`: true,
-		`{"method":"POST","headers":{"X-HTTP-Method-Override":"patch"}}`: true,
+		`{"method":"POST","headers":{"X-HTTP-Method-Override":"patch"}}`:                                 true,
+		`{"body":{"query":"# all\nquery A { a } mutation B { wipe }"}}`:                                  true,
+		`{"body":{"query":"query mutation { a(b: \"} mutation {\") { c } mutation { d } } # mutation"}}`: false,
 		`{"method":"POST"}`: false,
 	} {
 		action := decode(t, `{"actions":[{"risk":"read","undo":{"action":"x"},"http":`+request+`}]}`).Actions[0]

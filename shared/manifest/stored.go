@@ -37,7 +37,7 @@ func Decode(stored []byte) (*App, error) {
 	}
 	app.FillDefaults()
 	for _, action := range app.Actions {
-		if action.Risk == Read && action.HTTP.ChangingMethod() != "" { // a manifest stored before this was refused
+		if action.Risk == Read && action.HTTP.Changing() != "" { // a manifest stored before this was refused
 			action.Risk, action.Confirm = Write, cmp.Or(action.Confirm, &Confirm{})
 		}
 	}

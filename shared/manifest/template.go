@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -62,9 +63,9 @@ func IsMethodOverride(header string) bool {
 	return slices.Contains([]string{"x-http-method-override", "x-http-method", "x-method-override"}, strings.ToLower(header))
 }
 
-// ChangingMethod returns PUT, PATCH or DELETE if the request is one, and otherwise "".
-// Unlike POST, none of them is ever how an API is read.
-func (h *HTTP) ChangingMethod() string {
+// Changing returns "PUT", "PATCH", "DELETE" or "a GraphQL mutation" if the request is one,
+// and otherwise "". Unlike POST, none of them is ever how an API is read.
+func (h *HTTP) Changing() string {
 	if h == nil {
 		return ""
 	}
@@ -78,6 +79,9 @@ func (h *HTTP) ChangingMethod() string {
 		if method = strings.ToUpper(strings.TrimSpace(method)); method == "PUT" || method == "PATCH" || method == "DELETE" {
 			return method
 		}
+	}
+	if (bytes.Contains(h.Body, []byte("mutation")) || strings.Contains(h.URL, "mutation")) && slices.ContainsFunc(h.GraphQL(), definesMutation) {
+		return "a GraphQL mutation"
 	}
 	return ""
 }

@@ -49,5 +49,9 @@ func (u *Undo) Fill(args, result jsonval.Value) (jsonval.Value, error) {
 		}
 		members = append(members, jsonval.Member{Name: argument, Value: value})
 	}
+	// One null may be the value to restore. With nothing but nulls, a filter would match everything.
+	if len(u.FromResult()) > 0 && !slices.ContainsFunc(members, func(m jsonval.Member) bool { return !jsonval.Absent(m.Value) }) {
+		return nil, fmt.Errorf("there is only null at %s", u.Args[members[0].Name])
+	}
 	return jsonval.Object(members...), nil
 }

@@ -20,3 +20,14 @@ func TestAnInverseTakesItsArgumentsByPointer(t *testing.T) {
 		}
 	}
 }
+
+func TestAnInverseIsNotGivenOnlyNulls(t *testing.T) {
+	result := []byte(`{"ids":null}`)
+	if got, err := (&manifest.Undo{Args: map[string]string{"ids": "/result/ids"}}).Fill(nil, result); err == nil {
+		t.Errorf("got %s", got)
+	}
+	restores := &manifest.Undo{Args: map[string]string{"task": "/args/task", "assignees": "/result/ids"}}
+	if _, err := restores.Fill([]byte(`{"task":7}`), result); err != nil {
+		t.Error(err)
+	}
+}

@@ -77,8 +77,16 @@ func (a *Action) Words(locale string, slots Slots) Words {
 		}
 		return text
 	}
-	words.Line = cmp.Or(fill(cmp.Or(translation.ConfirmTemplate, a.ConfirmTemplate), MaxTitleRunes), words.Name)
-	words.Title = cmp.Or(fill(cmp.Or(translated.Title, own.Title), MaxTitleRunes), words.Line)
+	line, title := cmp.Or(translation.ConfirmTemplate, a.ConfirmTemplate), cmp.Or(translated.Title, own.Title)
+	words.Line = cmp.Or(fill(line, MaxTitleRunes), words.Name)
+	words.Title = cmp.Or(fill(title, MaxTitleRunes), words.Line)
+	if a.Preview != "" { // a body may have a remark that is often blank, but "Pay $?" has lost its figure
+		for _, name := range slices.Concat(slot.Names(line), slot.Names(title)) {
+			if path, ok := strings.CutPrefix(name, PreviewPrefix); ok && (value(name).text == "" || value(name).text == "{}") {
+				words.Fault = cmp.Or(words.Fault, "its preview has a blank "+path)
+			}
+		}
+	}
 	words.Body = fill(cmp.Or(translated.Body, own.Body), MaxBodyRunes)
 	words.Label = fill(cmp.Or(translated.Action, own.Action), MaxLabelRunes)
 	return words

@@ -101,9 +101,10 @@ func TestAPreviewsFiguresComeOnlyFromTheApp(t *testing.T) {
 		`{"content":[],"structuredContent":{"total":"€9"}}`: "Pay €9",
 		`{}`:             "Pay ?",
 		`{"total":null}`: "Pay ?",
+		`{"total":" "}`:  "Pay",
 	} {
 		slots := manifest.Slots{Args: []byte(`{"preview.total":0,"preview":{"total":0}}`), Preview: []byte(preview)}
-		if got := action.Words("", slots); got.Title != want || (got.Fault != "") != (want == "Pay ?") {
+		if got := action.Words("", slots); got.Title != want || (got.Fault != "") != (want == "Pay ?" || want == "Pay") {
 			t.Errorf("%s: got %+v", preview, got)
 		}
 	}

@@ -1,6 +1,7 @@
 package policy_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/tapgate-dev/tapgate/shared/gate/policy"
@@ -34,4 +35,20 @@ func asks(t *testing.T, action *manifest.Action, args string) bool {
 		t.Fatal(err)
 	}
 	return asks
+}
+
+func TestAWriteAsksIfItsInverseCannotTakeWhatItIsGiven(t *testing.T) {
+	inverse := &manifest.Action{ID: "remove", Input: []byte(`{"properties":{"id":{},"n":{}},"required":["id"]}`)}
+	for want, pointers := range map[string]map[string]string{
+		"":                                 {"id": "/result/id"},
+		"needs the argument id":            {"n": "/result/n"},
+		"does not take the argument other": {"id": "/result/id", "other": "/result/x"},
+	} {
+		action := &manifest.Action{ID: "add", Risk: manifest.Write, Undo: &manifest.Undo{Action: "remove", Args: pointers}}
+		app := &registry.App{App: &manifest.App{Actions: []*manifest.Action{action, inverse}}}
+		reasons := policy.UndoReasons(app, app.App, action)
+		if found := len(reasons) == 1 && reasons[0].Always() && strings.Contains(reasons[0].Text, want); found != (want != "") {
+			t.Errorf("%v: got %+v", pointers, reasons)
+		}
+	}
 }

@@ -63,28 +63,21 @@ func Check(a *manifest.Action, args jsonval.Value) []problem.Field {
 	return manifest.CheckNumbers(args)
 }
 
-// Prepare returns a proposal's arguments with the schema's defaults filled in, so that
-// the words, confirmIf and the call all go by the same values. Defaults that do not
-// fit with the rest of the arguments are left out.
-func Prepare(a *manifest.Action, args jsonval.Value) (jsonval.Value, []problem.Field) {
-	if compiled, broken := schema.Cached(input(a)); broken == nil {
-		filled, fields := compiled.WithDefaults(args)
-		if fields != nil || len(filled) > len(args) && Check(a, filled) == nil {
-			return filled, fields
-		}
-	}
-	return args, Check(a, args)
-}
-
-// checkSlotSpelling refuses a key that a slot would miss by its case, where the
-// schema does not list it.
+// checkSlotSpelling refuses a key that the schema does not list, if a slot would miss it
+// by its case, or take it for the nested value that the app reads.
 func checkSlotSpelling(a *manifest.Action, args jsonval.Value) []problem.Field {
 	outline := Outline(a)
 	for _, name := range a.WordingSlots() {
-		if outline.Property(name) != nil || manifest.LookUp(args, name) != nil {
+		if outline.Property(name) != nil {
 			continue
 		}
 		in, path := args, strings.Split(name, ".")
+		if len(path) > 1 && jsonval.Get(args, name) != nil && (outline.Property(path[0]) != nil || jsonval.Get(args, path[0]) != nil) {
+			return []problem.Field{{Pointer: phrase.Pointer(name), Detail: phrase.Quote(name) + " must be given inside " + phrase.Quote(path[0])}}
+		}
+		if manifest.LookUp(args, name) != nil {
+			continue
+		}
 		for i, step := range path {
 			next := jsonval.Get(in, step)
 			for key := range jsonval.Members(in) {

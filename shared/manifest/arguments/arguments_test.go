@@ -81,8 +81,6 @@ func TestAnInverseThatCannotWorkIsForeseen(t *testing.T) {
 		{map[string]string{"id": "/result/id", "n": "/args/n"}, `{"n":6}`, false},
 		{map[string]string{"id": "/result/id", "n": "/args/n"}, `{}`, false},
 		{map[string]string{"id": "/args/id"}, `{"id":7}`, false},
-		{map[string]string{"n": "/result/n"}, `{}`, false},
-		{map[string]string{"id": "/result/id", "other": "/result/x"}, `{}`, false},
 	} {
 		if _, works := arguments.ForeseeInverse(&manifest.Undo{Args: c.pointers}, inverse, []byte(c.args)); works != c.works {
 			t.Errorf("%+v: got %t", c, works)
@@ -98,16 +96,18 @@ func TestAKeyThatADecoderMayTakeForAnotherIsRefused(t *testing.T) {
 		ConfirmTemplate: "Pay {{to.name}}",
 	}
 	for args, want := range map[string]string{
-		`{"payment":{"amount":5,"Amount":5000}}`:   "/payment/Amount",
-		`{"payment":{"AMOUNT":5000}}`:              "/payment/AMOUNT",
-		`{"Payment":{"amount":5000}}`:              "/Payment",
-		`{"lines":[{"amount":1},{"amounT":5000}]}`: "/lines/1/amounT",
-		`{"payment":{"ta\u017f\u212a":1}}`:         "/payment/ta\u017f\u212a",
-		`{"tags":{"x":[{"id":1,"ID":2}]}}`:         "/tags/x/0/id",
-		`{"Tip":5000}`:                             "/Tip",
-		`{"to":{"Name":"Mallory"}}`:                "/to/Name",
-		`{"tags":{"Amount":"free text","Name":1}}`: "",
-		`{"both":{"a":1,"A":2},"camelCase":1}`:     "",
+		`{"payment":{"amount":5,"Amount":5000}}`:    "/payment/Amount",
+		`{"payment":{"AMOUNT":5000}}`:               "/payment/AMOUNT",
+		`{"Payment":{"amount":5000}}`:               "/Payment",
+		`{"lines":[{"amount":1},{"amounT":5000}]}`:  "/lines/1/amounT",
+		`{"payment":{"ta\u017f\u212a":1}}`:          "/payment/ta\u017f\u212a",
+		`{"tags":{"x":[{"id":1,"ID":2}]}}`:          "/tags/x/0/id",
+		`{"Tip":5000}`:                              "/Tip",
+		`{"to":{"Name":"Mallory"}}`:                 "/to/Name",
+		`{"to.name":"Ann","to":{"name":"Mallory"}}`: "/to.name",
+		`{"to.name":"Ann"}`:                         "",
+		`{"tags":{"Amount":"free text","Name":1}}`:  "",
+		`{"both":{"a":1,"A":2},"camelCase":1}`:      "",
 	} {
 		got := ""
 		if fields := arguments.Check(action, []byte(args)); fields != nil {
@@ -129,6 +129,8 @@ func TestDefaultsAreFilledInWhereTheySurelyApply(t *testing.T) {
 		{`{"properties":{"note":{"default":null},"bad":{"minLength":1,"default":""},"good":{"default":true}}}`, `{}`, `{"good":true}`},
 		{`{"anyOf":[{"properties":{"a":{"default":1}}},{"properties":{"b":{}}}]}`, `{}`, `{}`},
 		{`{"properties":{"a":{"default":1},"b":{}},"maxProperties":1}`, `{"b":2}`, `{"b":2}`},
+		{`{"properties":{"amount":{"default":500},"by":{"default":"card"},"iban":{}},"not":{"required":["by","iban"]}}`, `{"iban":"X"}`, `{"iban":"X","amount":500}`},
+		{`{"properties":{"tags":{"default":[]}}}`, `{}`, `{}`},
 	} {
 		if got, fields := arguments.Prepare(&manifest.Action{Input: []byte(c[0])}, []byte(c[1])); string(got) != c[2] || fields != nil {
 			t.Errorf("%s with %s: got %s, %v", c[0], c[1], got, fields)

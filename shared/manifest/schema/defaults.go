@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"reflect"
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -9,13 +10,13 @@ import (
 	"github.com/tapgate-dev/tapgate/shared/problem"
 )
 
-// writtenDefaults finds each node's default, digit for digit. A null is no default:
-// it is how generated schemas say that an argument is optional.
+// writtenDefaults finds each node's default, digit for digit. Null and an empty list are
+// no defaults: they are how generated schemas say that an argument is optional.
 func writtenDefaults(nodes []node, text jsonval.Value) map[node]jsonval.Value {
 	var defaults map[node]jsonval.Value
 	written := locator{"": text}
 	for _, n := range nodes {
-		if n.Default != nil && *n.Default != nil {
+		if n.Default != nil && *n.Default != nil && !reflect.DeepEqual(*n.Default, []any{}) {
 			if defaults == nil {
 				defaults = map[node]jsonval.Value{}
 			}
@@ -26,13 +27,13 @@ func writtenDefaults(nodes []node, text jsonval.Value) map[node]jsonval.Value {
 }
 
 // WithDefaults adds to each object in args the defaults of the properties that it
-// leaves out. It takes no default that its own schema refuses, nor one from a
+// leaves out, if wanted says so of their names. It takes no default that its own schema refuses, nor one from a
 // branch that may not apply. It fails rather than leave some out to keep to a limit.
-func (s *Schema) WithDefaults(args jsonval.Value) (jsonval.Value, []problem.Field) {
+func (s *Schema) WithDefaults(args jsonval.Value, wanted func(name string) bool) (jsonval.Value, []problem.Field) {
 	if s.defaults == nil {
 		return args, nil
 	}
-	f := filling{Schema: s, roomBytes: MaxArgsBytes - len(args), usable: map[*position][]jsonval.Member{}}
+	f := filling{Schema: s, wanted: wanted, roomBytes: MaxArgsBytes - len(args), usable: map[*position][]jsonval.Member{}}
 	top := startWalk(s.root, required, len(args))
 	switch filled := f.fill(args, top); {
 	case f.roomBytes < 0 || len(filled) > MaxArgsBytes:
@@ -46,6 +47,7 @@ func (s *Schema) WithDefaults(args jsonval.Value) (jsonval.Value, []problem.Fiel
 
 type filling struct {
 	*Schema
+	wanted    func(name string) bool
 	roomBytes int
 	usable    map[*position][]jsonval.Member
 }
@@ -69,7 +71,7 @@ func (f *filling) fill(value jsonval.Value, p *position) jsonval.Value {
 			members, given[name] = append(members, jsonval.Member{Name: name, Value: f.fill(member, p.member(name, noOthers))}), true
 		}
 		for _, usual := range f.defaultsAt(p) {
-			if !given[usual.Name] && f.roomBytes >= 0 {
+			if !given[usual.Name] && f.roomBytes >= 0 && f.wanted(usual.Name) {
 				members, f.roomBytes = append(members, usual), f.roomBytes-len(usual.Name)-len(usual.Value)
 			}
 		}

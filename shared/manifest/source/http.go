@@ -32,7 +32,7 @@ func (l *loader) checkHTTP(e entry) {
 		l.fault(at.in("body"), "cannot go with %s: put the arguments in the url's query", request.Method)
 	}
 	l.checkBody(at.in("body"), request.Body, allowed)
-	if method := request.ChangingMethod(); method != "" && e.Risk == manifest.Read {
+	if method := request.Changing(); method != "" && e.Risk == manifest.Read {
 		l.fault(e.at.in("risk"), "cannot be read, which runs with no card, because %s changes things: make it a write, or destructive", method)
 	}
 	for _, document := range request.GraphQL() {

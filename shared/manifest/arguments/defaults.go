@@ -1,0 +1,46 @@
+package arguments
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/tapgate-dev/tapgate/shared/jsonval"
+	"github.com/tapgate-dev/tapgate/shared/manifest"
+	"github.com/tapgate-dev/tapgate/shared/manifest/schema"
+	"github.com/tapgate-dev/tapgate/shared/problem"
+)
+
+// maxDefaultsTried bounds the checks of arguments whose defaults do not all fit.
+const maxDefaultsTried = 32
+
+// Prepare returns a proposal's arguments with the schema's defaults filled in, so that
+// the words, confirmIf and the call all go by the same values. A default that does not
+// fit with the rest of the arguments is left out, and no other with it.
+func Prepare(a *manifest.Action, args jsonval.Value) (jsonval.Value, []problem.Field) {
+	compiled, broken := schema.Cached(input(a))
+	if broken != nil {
+		return args, Check(a, args)
+	}
+	missing := map[string]bool{}
+	filled, fields := compiled.WithDefaults(args, func(name string) bool {
+		missing[name] = true
+		return true
+	})
+	switch {
+	case fields != nil:
+		return nil, fields
+	case len(missing) == 0:
+		return args, Check(a, args)
+	}
+	if fields = Check(a, filled); fields == nil || len(missing) > maxDefaultsTried || Check(a, args) != nil {
+		return filled, fields
+	}
+	fits, filled := map[string]bool{}, args
+	for _, name := range slices.Sorted(maps.Keys(missing)) {
+		tried, fields := compiled.WithDefaults(args, func(other string) bool { return other == name || fits[other] })
+		if fits[name] = fields == nil && Check(a, tried) == nil; fits[name] {
+			filled = tried
+		}
+	}
+	return filled, nil
+}
