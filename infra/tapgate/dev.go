@@ -47,11 +47,11 @@ func (c *devCmd) Run(ctx context.Context, out io.Writer) error {
 		}
 		report.review(file, data)
 	}
+	fmt.Fprintf(out, "Tapgate is serving on %s\n  console  %[1]s/console\n  keys     %s\n", server.URL, filepath.Join(c.Data, local.AccessFile))
 	report.printAny(out)
 	if unsafe := report.unsafe(); len(unsafe) > 0 {
 		fmt.Fprintln(out, "tapgate apply will stop on these safety errors:", strings.Join(unsafe, ", "))
 	}
-	fmt.Fprintf(out, "Tapgate is serving on %s\n  console  %[1]s/console\n  keys     %s\n", server.URL, filepath.Join(c.Data, local.AccessFile))
 	<-ctx.Done()
 	return server.Close()
 }

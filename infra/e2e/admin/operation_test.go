@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	webhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
@@ -19,6 +20,7 @@ func TestKeysAreReplacedWithNoDowntimeAndTheTrailSaysByWhom(t *testing.T) {
 		oldAgent := w.Admin.Get("/v1/admin/keys").WantEach("keys", "kind", "admin agent").Text("keys/1/id")
 		created := w.Admin.Post("/v1/admin/keys", object{"kind": "admin", "name": "Ops"}).OK()
 		ops := w.As(created.Text("key"))
+		w.Advance(time.Second) // keys are listed by their age
 		agent := w.As(ops.Post("/v1/admin/keys", object{"kind": "agent"}).Text("key"))
 		agent.Get("/v1/actions").OK()
 		w.Agent.Get("/v1/actions").OK()

@@ -12,7 +12,9 @@ import (
 	"github.com/golang-jwt/jwt/v5"
 
 	"github.com/tapgate-dev/tapgate/infra/e2e/world"
+	"github.com/tapgate-dev/tapgate/shared/invocation"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
+	"github.com/tapgate-dev/tapgate/shared/store"
 )
 
 const withAccount = notes + `
@@ -124,6 +126,24 @@ func TestUndoGoesOnlyToTheAccountThatActed(t *testing.T) {
 				t.Errorf("it went to %s", got)
 			}
 		}
+	})
+}
+
+func TestAnUndoOffersNoSignInThatCannotHelp(t *testing.T) {
+	eachProvider(t, func(t *testing.T, p *provider) {
+		p.connect("work")
+		id := p.invoke("add", `{}`).Want("state", "done").Text("id")
+		p.wantRequests("POST /notes")
+		asFormat1 := store.Move{Set: store.Change{store.Text("acct").Remove()}}
+		if _, err := p.Service.Store.Apply(t.Context(), invocation.ID(id).Key(), asFormat1); err != nil {
+			t.Fatal(err)
+		}
+		p.Advance(time.Second)
+		p.connect("home")
+		if undo := p.ada.Undo(id).Want("error_code", "other_account"); strings.Contains(string(undo.Body), "connect_label") {
+			t.Errorf("got %s", undo.Body)
+		}
+		p.wantRequests()
 	})
 }
 

@@ -102,13 +102,17 @@ func callTool(ctx context.Context, session *sdk.ClientSession, t *transport, req
 		}
 		t.numberCallsAfter(lastID)
 	}
-	for range maxSilentRounds {
+	for round := range maxSilentRounds {
 		t.allowOneCall()
 		_, err := session.CallTool(ctx, params)
 		if ctx.Err() != nil {
 			err = context.Cause(ctx)
 		}
 		outcome := t.toolOutcome(err, request.Resume != nil)
+		// The tool has begun, so only its own result can say that it did nothing.
+		if last := t.endRequest().response; round > 0 && outcome.Status == call.Failed && (last == nil || last.Error != nil) {
+			return call.Outcome{Status: call.Unknown, Code: outcome.Code, Error: outcome.Error}
+		}
 		if outcome.Status != call.Asking {
 			return outcome
 		}

@@ -81,6 +81,25 @@ func TestAStateWithNoQuestionIsHandedStraightBackButNotForEver(t *testing.T) {
 	}
 }
 
+func TestARefusalAfterTheToolHasBegunLeavesItUnknown(t *testing.T) {
+	for _, status := range []int{401, 400, 429} {
+		s := newServer(t, parking, nil, echo)
+		s.replying(200, false, `"result":{"resultType":"input_required","requestState":"half done"}`)
+		first := s.intercept
+		s.intercept = func(w http.ResponseWriter, r *http.Request, id json.RawMessage, body string) {
+			if s.calls.Load() == 1 {
+				first(w, r, id, body)
+			} else {
+				w.WriteHeader(status)
+			}
+		}
+		if got := s.call(t.Context(), nil); got.Status != call.Unknown || got.Retryable || got.Unauthorized {
+			t.Errorf("%d: got %+v", status, got)
+		}
+		s.wantCalls(t, 2)
+	}
+}
+
 func TestACallTurnedAwayForAPageIsMadeAgainOnlyIfTheUserAgrees(t *testing.T) {
 	s := newServer(t, holding, nil, echo)
 	s.replying(200, true, `"error":{"code":-32042,"message":"Sign in","data":{"elicitations":[{"mode":"url","message":"Sign in","url":"https://id.example/","elicitationId":"e"}]}}`)
