@@ -18,6 +18,7 @@ linters:
     - depguard
     - durationcheck
     - errorlint
+    - exhaustive
     - gocheckcompilerdirectives
     - gochecknoinits
     - makezero
@@ -32,6 +33,9 @@ linters:
       exclude-functions:
         # A reply that cannot be written has nobody left to tell.
         - (net/http.ResponseWriter).Write
+    exhaustive:
+      # A new kind of card must be handled wherever its kind is looked at.
+      explicit-exhaustive-switch: true
     nolintlint:
       require-explanation: true
       require-specific: true
@@ -44,7 +48,7 @@ linters:
             - pkg: github.com/tapgate-dev/tapgate/infra
               desc: the product does not depend on what deploys or tests it
             - pkg: github.com/aws/aws-sdk-go-v2/config
-              desc: it slows every cold start; use shared/awsclient
+              desc: it slows every cold start; use shared/aws/awsclient
         functions:
           files: ["**/functions/*/*.go", "!$test"]
           deny:
@@ -74,7 +78,7 @@ linters:
               desc: gate is handed its adapters
         below-gate:
           files:
-            - "**/shared/{store,blob,call,registry,account,files,auth,seal,secret}/**"
+            - "**/shared/{store,blob,call,registry,account,files,auth,secret}/**"
             - "!**/shared/api/**"
             - "!$test"
           deny:
@@ -84,7 +88,8 @@ linters:
               desc: gate calls down to this package
         rules:
           files:
-            - "**/shared/{manifest,invocation,block,form,grounding,markdown,function}/**"
+            - "**/shared/{manifest,invocation,function,text}/**"
+            - "**/shared/gate/{form,grounding,markdown}/**"
             - "!$test"
           deny:
             - { pkg: os$, desc: rules do no I/O }
@@ -92,11 +97,12 @@ linters:
             - { pkg: net$, desc: rules do no I/O }
             - { pkg: net/http$, desc: rules do no I/O }
             - { pkg: github.com/aws/, desc: rules do no I/O }
-            - { pkg: github.com/tapgate-dev/tapgate/shared/store/, desc: rules do no I/O }
+            - { pkg: github.com/tapgate-dev/tapgate/shared/store/dynamo, desc: rules do no I/O }
+            - { pkg: github.com/tapgate-dev/tapgate/shared/store/bolt, desc: rules do no I/O }
             - { pkg: github.com/tapgate-dev/tapgate/shared/blob/, desc: rules do no I/O }
             - { pkg: github.com/tapgate-dev/tapgate/shared/registry, desc: rules do no I/O }
             - { pkg: github.com/tapgate-dev/tapgate/shared/files$, desc: rules do no I/O }
-            - { pkg: github.com/tapgate-dev/tapgate/shared/gate, desc: gate calls the rules }
+            - { pkg: github.com/tapgate-dev/tapgate/shared/gate$, desc: gate calls the rules }
             - { pkg: github.com/tapgate-dev/tapgate/shared/api, desc: api calls the rules }
   exclusions:
     presets: [std-error-handling]

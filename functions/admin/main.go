@@ -6,13 +6,13 @@ import (
 
 	"github.com/tapgate-dev/tapgate/shared/api/adminapi"
 	"github.com/tapgate-dev/tapgate/shared/api/consoleapi"
-	"github.com/tapgate-dev/tapgate/shared/lambdahttp"
-	"github.com/tapgate-dev/tapgate/shared/onaws"
+	"github.com/tapgate-dev/tapgate/shared/aws/lambdahttp"
+	"github.com/tapgate-dev/tapgate/shared/aws/startup"
 	"github.com/tapgate-dev/tapgate/shared/service/gating"
 )
 
 func main() {
-	s := onaws.Service()
+	s := startup.Service()
 	admin := adminapi.Routes(adminapi.Config{Registry: s.Registry, Auth: s.Auth, Gate: gating.Gate(s), Views: s.Views, Local: s.Settings.Local})
 	console := consoleapi.Routes(os.DirFS("console"), s.Settings.Local) // beside the binary, in Lambda's working directory
 	lambdahttp.Start(s.Handler("admin", append(admin, console...)...))

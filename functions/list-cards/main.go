@@ -3,11 +3,11 @@ package main
 
 import (
 	"github.com/tapgate-dev/tapgate/shared/api/viewapi"
-	"github.com/tapgate-dev/tapgate/shared/lambdahttp"
-	"github.com/tapgate-dev/tapgate/shared/onaws"
+	"github.com/tapgate-dev/tapgate/shared/aws/lambdahttp"
+	"github.com/tapgate-dev/tapgate/shared/aws/startup"
 )
 
 func main() {
-	s := onaws.Service(onaws.Users)
+	s := startup.Service(startup.Users)
 	lambdahttp.Start(s.Handler("list-cards", viewapi.ListCards(s.Views)...))
 }

@@ -3,11 +3,11 @@ package main
 
 import (
 	"github.com/tapgate-dev/tapgate/shared/api/viewapi"
-	"github.com/tapgate-dev/tapgate/shared/lambdahttp"
-	"github.com/tapgate-dev/tapgate/shared/onaws"
+	"github.com/tapgate-dev/tapgate/shared/aws/lambdahttp"
+	"github.com/tapgate-dev/tapgate/shared/aws/startup"
 )
 
 func main() {
-	s := onaws.Service()
+	s := startup.Service()
 	lambdahttp.Start(s.Handler("read", viewapi.Read(s.Views)...))
 }

@@ -3,12 +3,12 @@ package main
 
 import (
 	"github.com/tapgate-dev/tapgate/shared/api/gateapi"
-	"github.com/tapgate-dev/tapgate/shared/lambdahttp"
-	"github.com/tapgate-dev/tapgate/shared/onaws"
+	"github.com/tapgate-dev/tapgate/shared/aws/lambdahttp"
+	"github.com/tapgate-dev/tapgate/shared/aws/startup"
 	"github.com/tapgate-dev/tapgate/shared/service/calling"
 )
 
 func main() {
-	s := onaws.Service(onaws.Users, onaws.Signing)
+	s := startup.Service(startup.Users, startup.Signing)
 	lambdahttp.Start(s.Handler("respond-card", gateapi.RespondCard(calling.Gate(s))...))
 }

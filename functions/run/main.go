@@ -3,12 +3,12 @@ package main
 
 import (
 	"github.com/tapgate-dev/tapgate/shared/api/gateapi"
-	"github.com/tapgate-dev/tapgate/shared/lambdahttp"
-	"github.com/tapgate-dev/tapgate/shared/onaws"
+	"github.com/tapgate-dev/tapgate/shared/aws/lambdahttp"
+	"github.com/tapgate-dev/tapgate/shared/aws/startup"
 	"github.com/tapgate-dev/tapgate/shared/service/gating"
 )
 
 func main() {
-	s := onaws.Service()
+	s := startup.Service()
 	lambdahttp.Start(s.Handler("run", gateapi.Run(gating.Gate(s))...))
 }

@@ -4,12 +4,12 @@ package main
 import (
 	"github.com/aws/aws-lambda-go/lambda"
 
+	"github.com/tapgate-dev/tapgate/shared/aws/startup"
+	"github.com/tapgate-dev/tapgate/shared/aws/trigger"
 	"github.com/tapgate-dev/tapgate/shared/notify/socket"
-	"github.com/tapgate-dev/tapgate/shared/notify/trigger"
-	"github.com/tapgate-dev/tapgate/shared/onaws"
 )
 
 func main() {
-	s := onaws.Service()
+	s := startup.Service()
 	lambda.Start(trigger.Socket(socket.New(s.Store, s.Settings.SocketURL), s.Log))
 }

@@ -4,16 +4,16 @@ package main
 import (
 	"github.com/aws/aws-lambda-go/lambda"
 
-	"github.com/tapgate-dev/tapgate/shared/notify/sqsqueue"
-	"github.com/tapgate-dev/tapgate/shared/notify/trigger"
+	"github.com/tapgate-dev/tapgate/shared/aws/sqsqueue"
+	"github.com/tapgate-dev/tapgate/shared/aws/startup"
+	"github.com/tapgate-dev/tapgate/shared/aws/trigger"
 	"github.com/tapgate-dev/tapgate/shared/notify/worker"
-	"github.com/tapgate-dev/tapgate/shared/onaws"
 	"github.com/tapgate-dev/tapgate/shared/service/calling"
 )
 
 func main() {
-	s := onaws.Service()
-	sqs := sqsqueue.New(onaws.Config(), s.Settings, s.Now)
+	s := startup.Service()
+	sqs := sqsqueue.New(startup.Config(), s.Settings, s.Now)
 	w := worker.New(worker.Config{Gate: calling.Gate(s), Dispatcher: s.Dispatcher(sqs.Queues(), nil), Log: s.Log, Local: s.Settings.Local})
 	lambda.Start(trigger.Queues(w.Do, sqs, s.Log))
 }

@@ -13,11 +13,12 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/tapgate-dev/tapgate/infra/local"
-	"github.com/tapgate-dev/tapgate/infra/local/demoapps"
-	"github.com/tapgate-dev/tapgate/infra/local/dynalite"
-	"github.com/tapgate-dev/tapgate/infra/local/fakeaws"
-	"github.com/tapgate-dev/tapgate/shared/env"
+	"github.com/tapgate-dev/tapgate/infra/internal/demo"
+	"github.com/tapgate-dev/tapgate/infra/internal/demo/demoapps"
+	"github.com/tapgate-dev/tapgate/infra/internal/local"
+	"github.com/tapgate-dev/tapgate/infra/standin/dynalite"
+	"github.com/tapgate-dev/tapgate/infra/standin/fakeaws"
+	"github.com/tapgate-dev/tapgate/shared/function/env"
 	"github.com/tapgate-dev/tapgate/shared/manifest"
 )
 
@@ -54,7 +55,7 @@ func withBackend(ctx context.Context, dir string, h host, use func(backend) erro
 		return err
 	}
 	defer func() { err = errors.Join(err, stop()) }()
-	dev, err := local.Start(ctx, local.Config{Listen: "127.0.0.1:0", Dir: dir, Demo: true, DynamoDB: endpoint, Log: os.Stderr})
+	dev, err := local.Start(ctx, local.Config{Listen: "127.0.0.1:0", Dir: dir, Mount: demo.Mount, DynamoDB: endpoint, Log: os.Stderr})
 	if err != nil {
 		return err
 	}

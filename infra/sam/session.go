@@ -13,8 +13,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tapgate-dev/tapgate/infra/local"
-	"github.com/tapgate-dev/tapgate/infra/local/samples"
+	"github.com/tapgate-dev/tapgate/infra/internal/local"
+	"github.com/tapgate-dev/tapgate/infra/standin/samples"
 	"github.com/tapgate-dev/tapgate/shared/function"
 )
 

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"text/template"
 
-	"github.com/tapgate-dev/tapgate/shared/awsclient"
-	"github.com/tapgate-dev/tapgate/shared/env"
+	"github.com/tapgate-dev/tapgate/shared/aws/awsclient"
 	"github.com/tapgate-dev/tapgate/shared/function"
+	"github.com/tapgate-dev/tapgate/shared/function/env"
 )
 
 //go:embed template.yaml.tmpl

@@ -62,9 +62,9 @@ func (t *Tapgate) feedFromQueues(worker awslambda.Function) {
 	}
 }
 
-// hasNews passes the writes that announce something. It drops deletions, which
+// hasEvents passes the writes that announce something. It drops deletions, which
 // have no new image. "exists" works only on a leaf, hence the S.
-const hasNews = `{"dynamodb":{"NewImage":{"news":{"S":[{"exists":true}]}}}}`
+const hasEvents = `{"dynamodb":{"NewImage":{"news":{"S":[{"exists":true}]}}}}`
 
 func (t *Tapgate) feedFromStream(dispatch awslambda.Function) {
 	awslambda.NewCfnEventSourceMapping(dispatch, jsii.String("Stream"), &awslambda.CfnEventSourceMappingProps{
@@ -78,7 +78,7 @@ func (t *Tapgate) feedFromStream(dispatch awslambda.Function) {
 		BisectBatchOnFunctionError: jsii.Bool(true),
 		FunctionResponseTypes:      jsii.Strings("ReportBatchItemFailures"),
 		FilterCriteria: &awslambda.CfnEventSourceMapping_FilterCriteriaProperty{
-			Filters: []any{&awslambda.CfnEventSourceMapping_FilterProperty{Pattern: jsii.String(hasNews)}},
+			Filters: []any{&awslambda.CfnEventSourceMapping_FilterProperty{Pattern: jsii.String(hasEvents)}},
 		},
 		DestinationConfig: &awslambda.CfnEventSourceMapping_DestinationConfigProperty{
 			OnFailure: &awslambda.CfnEventSourceMapping_OnFailureProperty{Destination: t.streamDeadLetters.QueueArn()},

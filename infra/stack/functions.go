@@ -10,8 +10,8 @@ import (
 	"github.com/aws/aws-cdk-go/awscdk/v2/awslambda"
 	"github.com/aws/jsii-runtime-go"
 
-	"github.com/tapgate-dev/tapgate/shared/env"
 	"github.com/tapgate-dev/tapgate/shared/function"
+	"github.com/tapgate-dev/tapgate/shared/function/env"
 )
 
 func (t *Tapgate) addFunction(f function.Function, architecture awslambda.Architecture) awslambda.Function {

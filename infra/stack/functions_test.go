@@ -8,10 +8,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/goccy/go-yaml"
 	"github.com/google/go-cmp/cmp/cmpopts"
+	"go.yaml.in/yaml/v4"
 
-	"github.com/tapgate-dev/tapgate/infra/local/fakeaws"
+	"github.com/tapgate-dev/tapgate/infra/standin/fakeaws"
 	"github.com/tapgate-dev/tapgate/shared/function"
 )
 
@@ -23,7 +23,7 @@ func TestRolesAllowTheirGrantsAndNoMore(t *testing.T) {
 		function.TableStream:       {"${Table.StreamArn}"},
 		function.StreamList:        {"*"},
 		function.Bucket:            {"${Bucket.Arn}"},
-		function.PassingFiles:      {"${Bucket.Arn}/passing/*"},
+		function.ExpiringFiles:     {"${Bucket.Arn}/passing/*"},
 		function.SavedFiles:        {"${Bucket.Arn}/saved/*"},
 		function.RootSecret:        {"${RootSecret}"},
 		function.UserTokenSecret:   {"${UserTokenSecret}"},

@@ -12,8 +12,8 @@ import (
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsec2"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awssns"
 
-	"github.com/tapgate-dev/tapgate/shared/env"
 	"github.com/tapgate-dev/tapgate/shared/function"
+	"github.com/tapgate-dev/tapgate/shared/function/env"
 )
 
 // Props configures a deployment. Only Stage and Dist are required.

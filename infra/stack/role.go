@@ -29,7 +29,7 @@ func (t *Tapgate) newRole(f function.Function, log awslogs.LogGroup) awsiam.Role
 		}
 	}
 	waive(role, "IAM5", "Objects and socket connections are named at run time. Each wildcard stays under one prefix of the bucket, or one stage.",
-		&cdknag.RegexAppliesTo{Regex: jsii.Sprintf(`/^Resource::.*\/(%s|%s|@connections)\/\*$/`, blob.Passing, blob.Saved)})
+		&cdknag.RegexAppliesTo{Regex: jsii.Sprintf(`/^Resource::.*\/(%s|%s|@connections)\/\*$/`, blob.Expiring, blob.Saved)})
 	if f.Trigger == function.Stream {
 		waive(role, "IAM5", "dynamodb:ListStreams cannot be held to a resource. It gives names, and no record.", "Resource::*")
 	}
@@ -59,8 +59,8 @@ func (t *Tapgate) arns(resource function.Resource) []*string {
 		return []*string{jsii.String("*")}
 	case function.Bucket:
 		return []*string{t.Bucket.BucketArn()}
-	case function.PassingFiles:
-		return []*string{t.Bucket.ArnForObjects(jsii.String(blob.Passing + "/*"))}
+	case function.ExpiringFiles:
+		return []*string{t.Bucket.ArnForObjects(jsii.String(blob.Expiring + "/*"))}
 	case function.SavedFiles:
 		return []*string{t.Bucket.ArnForObjects(jsii.String(blob.Saved + "/*"))}
 	case function.RootSecret:

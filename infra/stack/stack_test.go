@@ -64,7 +64,7 @@ func TestDataSurvivesUpgradesAndDeletion(t *testing.T) {
 	}
 }
 
-func TestBucketDropsOnlyPassingFilesAfterTheirRecords(t *testing.T) {
+func TestBucketDropsOnlyExpiringFilesAfterTheirRecords(t *testing.T) {
 	defaults(t).want(t, "Bucket", map[string]string{
 		"LifecycleConfiguration.Rules": "[map[ExpirationInDays:45 Prefix:passing/ Status:Enabled]]",
 		"VersioningConfiguration":      "<nil>",

@@ -57,8 +57,8 @@ func (t *Tapgate) addBucket() {
 		EnforceSSL:        jsii.Bool(true),
 		RemovalPolicy:     awscdk.RemovalPolicy_RETAIN_ON_UPDATE_OR_DELETE,
 		LifecycleRules: &[]*awss3.LifecycleRule{{
-			Prefix:     jsii.String(blob.Passing + "/"),
-			Expiration: duration(time.Duration(t.props.RetentionDays+blob.PassingGraceDays) * day),
+			Prefix:     jsii.String(blob.Expiring + "/"),
+			Expiration: duration(time.Duration(t.props.RetentionDays+blob.ExpiringGraceDays) * day),
 		}},
 	})
 	if len(t.props.Origins) > 0 {

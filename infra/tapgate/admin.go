@@ -11,8 +11,8 @@ import (
 	"github.com/alecthomas/kong"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/tapgate-dev/tapgate/infra/adminclient"
-	"github.com/tapgate-dev/tapgate/infra/local"
+	"github.com/tapgate-dev/tapgate/infra/internal/adminclient"
+	"github.com/tapgate-dev/tapgate/infra/internal/local"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/problem"
 )

@@ -3,7 +3,7 @@ package main
 import (
 	"os"
 
-	"github.com/tapgate-dev/tapgate/infra/adminclient"
+	"github.com/tapgate-dev/tapgate/infra/internal/adminclient"
 )
 
 type limitFlag struct {

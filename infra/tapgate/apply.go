@@ -10,7 +10,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/tapgate-dev/tapgate/infra/adminclient"
+	"github.com/tapgate-dev/tapgate/infra/internal/adminclient"
 	"github.com/tapgate-dev/tapgate/shared/manifest"
 	"github.com/tapgate-dev/tapgate/shared/manifest/source"
 )

@@ -9,7 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/tapgate-dev/tapgate/infra/local"
+	"github.com/tapgate-dev/tapgate/infra/internal/demo"
+	"github.com/tapgate-dev/tapgate/infra/internal/local"
 )
 
 func init() { register("dev", "Serve the whole of Tapgate on this machine.", &devCmd{}) }
@@ -33,9 +34,11 @@ func (c *devCmd) Run(ctx context.Context, out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	server, err := local.Start(ctx, local.Config{
-		Listen: c.Listen, Dir: c.Data, Apps: c.App, Demo: len(c.App) == 0, DynamoDB: c.DynamoDB, Origins: c.Origin, Log: os.Stderr,
-	})
+	config := local.Config{Listen: c.Listen, Dir: c.Data, Apps: c.App, DynamoDB: c.DynamoDB, Origins: c.Origin, Log: os.Stderr}
+	if len(c.App) == 0 {
+		config.Mount = demo.Mount
+	}
+	server, err := local.Start(ctx, config)
 	if err != nil {
 		return inFull(err)
 	}

@@ -6,7 +6,7 @@ import (
 	"io"
 	"time"
 
-	"github.com/tapgate-dev/tapgate/infra/local"
+	"github.com/tapgate-dev/tapgate/infra/internal/local"
 	"github.com/tapgate-dev/tapgate/shared/auth"
 )
 

@@ -14,7 +14,7 @@ import (
 	"github.com/tapgate-dev/tapgate/shared/call"
 	"github.com/tapgate-dev/tapgate/shared/problem"
 	"github.com/tapgate-dev/tapgate/shared/registry"
-	"github.com/tapgate-dev/tapgate/shared/seal"
+	"github.com/tapgate-dev/tapgate/shared/secret"
 	"github.com/tapgate-dev/tapgate/shared/store"
 )
 
@@ -25,7 +25,7 @@ var ErrNotConnected = errors.New("account: not connected")
 // Config is what Accounts needs.
 type Config struct {
 	Store       store.Store
-	Box         *seal.Box
+	Box         *secret.Box
 	Registry    *registry.Registry
 	Now         func() time.Time // for flows and leases; a provider's tokens keep real time
 	CallbackURL string           // the API's URL and CallbackPath

@@ -12,11 +12,11 @@ import (
 
 	"golang.org/x/oauth2"
 
-	"github.com/tapgate-dev/tapgate/shared/clip"
 	"github.com/tapgate-dev/tapgate/shared/logline"
 	"github.com/tapgate-dev/tapgate/shared/problem"
 	"github.com/tapgate-dev/tapgate/shared/registry"
 	"github.com/tapgate-dev/tapgate/shared/store"
+	"github.com/tapgate-dev/tapgate/shared/text"
 )
 
 // A flow's item also has appID, accountKey, agreed and perhaps identity. It is open
@@ -44,7 +44,7 @@ type Grant struct{ App, Key, InvocationID string }
 // flowKey finds a flow by its state, which starts with the owner because the
 // callback comes with no credential. The table holds only a digest of the state.
 func flowKey(state string) store.Key {
-	owner := clip.Bytes(state, store.DigestLength)
+	owner := text.ClipBytes(state, store.DigestLength)
 	return store.Owner(owner).Key(flowPrefix + store.Digest(state))
 }
 

@@ -12,7 +12,7 @@ import (
 	"golang.org/x/oauth2"
 
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
-	"github.com/tapgate-dev/tapgate/shared/seal"
+	"github.com/tapgate-dev/tapgate/shared/secret"
 	"github.com/tapgate-dev/tapgate/shared/store"
 )
 
@@ -66,7 +66,7 @@ func (a *Accounts) open(ctx context.Context, item store.Item) (tokens, error) {
 	}
 	text, err := a.config.Box.Open(ctx, purpose(item.Key(), agreed.Of(item)), sealedTokens.Of(item))
 	switch {
-	case errors.Is(err, seal.ErrBroken):
+	case errors.Is(err, secret.ErrBroken):
 		return held, ErrNotConnected
 	case err != nil:
 		return held, fmt.Errorf("opening an account's tokens: %w", err)

@@ -11,7 +11,6 @@ import (
 
 	"github.com/tapgate-dev/tapgate/shared/logline"
 	"github.com/tapgate-dev/tapgate/shared/registry"
-	"github.com/tapgate-dev/tapgate/shared/sleep"
 	"github.com/tapgate-dev/tapgate/shared/store"
 )
 
@@ -64,7 +63,7 @@ func (a *Accounts) Token(ctx context.Context, user string, app *registry.App, ke
 		case time.Now().After(giveUp):
 			err = errors.New("another call's refresh is taking too long")
 		case leased:
-			if waited, err = true, sleep.For(ctx, pause); err == nil {
+			if waited, err = true, store.Sleep(ctx, pause); err == nil {
 				continue
 			}
 		default:

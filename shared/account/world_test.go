@@ -11,11 +11,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tapgate-dev/tapgate/infra/local/demoapps/oauth"
+	"github.com/tapgate-dev/tapgate/infra/standin/oauth"
 	"github.com/tapgate-dev/tapgate/shared/function"
 	"github.com/tapgate-dev/tapgate/shared/manifest"
 	"github.com/tapgate-dev/tapgate/shared/registry"
-	"github.com/tapgate-dev/tapgate/shared/seal"
 	"github.com/tapgate-dev/tapgate/shared/secret"
 	"github.com/tapgate-dev/tapgate/shared/store"
 	"github.com/tapgate-dev/tapgate/shared/store/bolt"
@@ -77,7 +76,7 @@ func newWorld(t *testing.T) *world {
 	w.check(err)
 	t.Cleanup(func() { w.check(table.Close()) })
 	w.table = &faultyTable{Store: table}
-	box := seal.New(secret.Fixed("root"))
+	box := secret.NewBox(secret.Fixed("root"))
 	w.Accounts = New(Config{
 		Store: w.table, Box: box, Registry: registry.New(table, box), CallbackURL: callbackURL, Local: true,
 		Origins: []string{"https://chat.example", "*"},

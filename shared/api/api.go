@@ -15,7 +15,7 @@ import (
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/logline"
 	"github.com/tapgate-dev/tapgate/shared/problem"
-	"github.com/tapgate-dev/tapgate/shared/stamp"
+	"github.com/tapgate-dev/tapgate/shared/text"
 )
 
 // Route is one endpoint.
@@ -77,7 +77,7 @@ func (s Server) serve(function string, route Route) http.HandlerFunc {
 		header := w.Header()
 		header.Set("Cache-Control", "no-store")
 		header.Set("X-Content-Type-Options", "nosniff")
-		header.Set("Tapgate-Now", stamp.Format(s.Now()))
+		header.Set("Tapgate-Now", text.Timestamp(s.Now()))
 		switch raw, isRaw := value.(http.Handler); {
 		case err != nil:
 			WriteError(w, r, err)

@@ -13,8 +13,8 @@ import (
 	"github.com/tapgate-dev/tapgate/shared/auth"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/logline"
-	"github.com/tapgate-dev/tapgate/shared/page"
 	"github.com/tapgate-dev/tapgate/shared/problem"
+	"github.com/tapgate-dev/tapgate/shared/store/page"
 )
 
 const defaultMaxBody = 64 << 10

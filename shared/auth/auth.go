@@ -9,10 +9,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tapgate-dev/tapgate/shared/env"
+	"github.com/tapgate-dev/tapgate/shared/function/env"
 	"github.com/tapgate-dev/tapgate/shared/problem"
 	"github.com/tapgate-dev/tapgate/shared/registry"
-	"github.com/tapgate-dev/tapgate/shared/seal"
 	"github.com/tapgate-dev/tapgate/shared/secret"
 )
 
@@ -21,7 +20,7 @@ const maxCredentialBytes = 16 << 10
 // Config says whom to trust. No secret is fetched until a credential needs it.
 type Config struct {
 	Registry      *registry.Registry
-	Box           *seal.Box
+	Box           *secret.Box
 	FirstAdminKey secret.Source
 	// UserTokenSecret verifies HS256 user tokens, and only when there is no Issuer.
 	UserTokenSecret secret.Source

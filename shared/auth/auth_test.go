@@ -11,11 +11,10 @@ import (
 
 	"github.com/golang-jwt/jwt/v5"
 
+	"github.com/tapgate-dev/tapgate/infra/e2e/must"
 	"github.com/tapgate-dev/tapgate/shared/auth"
-	"github.com/tapgate-dev/tapgate/shared/must"
 	"github.com/tapgate-dev/tapgate/shared/problem"
 	"github.com/tapgate-dev/tapgate/shared/registry"
-	"github.com/tapgate-dev/tapgate/shared/seal"
 	"github.com/tapgate-dev/tapgate/shared/secret"
 	"github.com/tapgate-dev/tapgate/shared/store/bolt"
 )
@@ -147,7 +146,7 @@ func TestHS256UserTokens(t *testing.T) {
 }
 
 func TestAPanelTokenIsOnlyEverAPanelToken(t *testing.T) {
-	box := seal.New(secret.Fixed("same"))
+	box := secret.NewBox(secret.Fixed("same"))
 	a := auth.New(auth.Config{Box: box, UserTokenSecret: secret.Fixed("same")})
 	token, _, err := a.PanelToken(t.Context(), "u_1", "grocer")
 	if err != nil {
@@ -156,7 +155,7 @@ func TestAPanelTokenIsOnlyEverAPanelToken(t *testing.T) {
 	wantRefused(t, a, strings.TrimPrefix(token, "tg_panel_"), "not a Tapgate key")
 	wantRefused(t, a, "tg_panel_"+must.Get(auth.UserToken("same", "u_1", "", time.Hour)), "not issued here")
 	wantRefused(t, a, "tg_panel_"+must.Get(box.Seal(t.Context(), "app-secret/a/B", `{"u":"u_1","a":"x","e":9999999999999}`)), "not issued here")
-	wantOutage(t, auth.New(auth.Config{Box: seal.New(&source{})}), token)
+	wantOutage(t, auth.New(auth.Config{Box: secret.NewBox(&source{})}), token)
 	a.Advance(10 * time.Minute)
 	wantCaller(t, a, token, auth.Caller{Kind: auth.Panel, User: "u_1", App: "grocer"})
 	a.Advance(5 * time.Minute)

@@ -9,7 +9,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
-	"github.com/tapgate-dev/tapgate/shared/seal"
+	"github.com/tapgate-dev/tapgate/shared/secret"
 	"github.com/tapgate-dev/tapgate/shared/store"
 )
 
@@ -39,7 +39,7 @@ func (a *Authenticator) PanelToken(ctx context.Context, user, appIdentity string
 
 func (a *Authenticator) panel(ctx context.Context, token string) (Caller, error) {
 	opened, err := a.config.Box.Open(ctx, panelPurpose, strings.TrimPrefix(token, panelPrefix))
-	if errors.Is(err, seal.ErrBroken) {
+	if errors.Is(err, secret.ErrBroken) {
 		return refuse("the panel token was not issued here")
 	}
 	if err != nil {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/golang-jwt/jwt/v5"
 
-	"github.com/tapgate-dev/tapgate/shared/env"
+	"github.com/tapgate-dev/tapgate/shared/function/env"
 )
 
 const (

@@ -49,12 +49,12 @@ type Upload struct {
 
 // The areas, each the first segment of a key.
 const (
-	// Passing blobs are deleted by the bucket, PassingGraceDays after the
+	// Expiring blobs are deleted by the bucket, ExpiringGraceDays after the
 	// retention period.
-	Passing = "passing"
+	Expiring = "passing"
 	// Saved blobs stay until their user is deleted.
 	Saved = "saved"
 )
 
-// PassingGraceDays outlasts the longest that a record can wait on cards.
-const PassingGraceDays = 15
+// ExpiringGraceDays outlasts the longest that a record can wait on cards.
+const ExpiringGraceDays = 15

@@ -7,7 +7,7 @@ import (
 	"mime"
 	"strings"
 
-	"github.com/tapgate-dev/tapgate/shared/urlsafe"
+	"github.com/tapgate-dev/tapgate/shared/text"
 )
 
 var (
@@ -25,7 +25,7 @@ const (
 // CheckKey refuses a key that a path or a URL could read as something else.
 func CheckKey(key string) error {
 	for segment := range strings.SplitSeq(key, "/") {
-		if segment == "" || len(segment) > maxSegmentBytes || len(key) > maxKeyBytes || !urlsafe.Is(segment) {
+		if segment == "" || len(segment) > maxSegmentBytes || len(key) > maxKeyBytes || !text.IsURLSafe(segment) {
 			return fmt.Errorf("%w: %.80q", ErrKey, key)
 		}
 	}

@@ -13,9 +13,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tapgate-dev/tapgate/shared/aws/trust"
 	"github.com/tapgate-dev/tapgate/shared/invocation"
-	"github.com/tapgate-dev/tapgate/shared/quiet"
-	"github.com/tapgate-dev/tapgate/shared/trust"
 )
 
 // idleTimeout is under the 5 s after which Node and Apache close a connection.
@@ -37,7 +36,7 @@ func NewClient(allowHTTP bool) *http.Client {
 	// HTTP/1.1 only, because the HTTP/2 client resends after a stream error.
 	protocols := new(http.Protocols)
 	protocols.SetHTTP1(true)
-	dial := quiet.Dial(new(net.Dialer).DialContext)
+	dial := new(net.Dialer).DialContext
 	return &http.Client{
 		CheckRedirect: RefuseRedirect,
 		Transport: &onceTransport{allowHTTP: allowHTTP, base: &http.Transport{

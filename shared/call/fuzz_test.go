@@ -12,7 +12,7 @@ import (
 
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/manifest"
-	"github.com/tapgate-dev/tapgate/shared/urlsafe"
+	"github.com/tapgate-dev/tapgate/shared/text"
 )
 
 func FuzzAValueInATemplateStaysOneValue(f *testing.F) {
@@ -26,7 +26,7 @@ func FuzzAValueInATemplateStaysOneValue(f *testing.F) {
 		}))
 		// As nginx reads it: decoded once, and then with its dots and empty segments resolved.
 		escapes := !strings.HasPrefix(path.Clean("/a/"+value+"/z"), "/a/") || path.Clean("/a/"+value+"/z") == "/a/z"
-		if refused := err != nil; escapes && !refused || refused && urlsafe.Is(value) && value != "" {
+		if refused := err != nil; escapes && !refused || refused && text.IsURLSafe(value) && value != "" {
 			t.Fatalf("%q: %v", value, err)
 		} else if refused || !utf8.ValidString(value) {
 			return

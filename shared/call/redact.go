@@ -10,8 +10,8 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/tapgate-dev/tapgate/shared/clip"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
+	"github.com/tapgate-dev/tapgate/shared/text"
 )
 
 const (
@@ -44,7 +44,7 @@ func (s *Slots) Redact(outcome Outcome) Outcome {
 			question.Schema = hide.value(question.Schema)
 		}
 	}
-	outcome.Error = clip.To(outcome.Error, maxErrorRunes)
+	outcome.Error = text.Clip(outcome.Error, maxErrorRunes)
 	return outcome
 }
 

@@ -10,10 +10,10 @@ import (
 	"time"
 
 	"github.com/tapgate-dev/tapgate/shared/files/file"
-	"github.com/tapgate-dev/tapgate/shared/page"
 	"github.com/tapgate-dev/tapgate/shared/problem"
 	"github.com/tapgate-dev/tapgate/shared/registry"
 	"github.com/tapgate-dev/tapgate/shared/store"
+	"github.com/tapgate-dev/tapgate/shared/store/page"
 )
 
 // A consent's item also has projectID, and its giver in ownerApp and ownerName.

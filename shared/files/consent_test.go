@@ -5,9 +5,9 @@ import (
 
 	"github.com/tapgate-dev/tapgate/shared/files/file"
 	"github.com/tapgate-dev/tapgate/shared/manifest"
-	"github.com/tapgate-dev/tapgate/shared/page"
 	"github.com/tapgate-dev/tapgate/shared/problem"
 	"github.com/tapgate-dev/tapgate/shared/registry"
+	"github.com/tapgate-dev/tapgate/shared/store/page"
 )
 
 func appCalled(id string) *registry.App {

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/tapgate-dev/tapgate/shared/clip"
+	"github.com/tapgate-dev/tapgate/shared/text"
 )
 
 const (
@@ -23,7 +23,7 @@ func cleanName(name string) string {
 		}
 		return r
 	}, name))
-	return clip.Bytes(name, maxNameBytes)
+	return text.ClipBytes(name, maxNameBytes)
 }
 
 // cleanMediaType returns type/subtype in lower case, or "" if text is not that.

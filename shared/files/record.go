@@ -8,10 +8,10 @@ import (
 
 	"github.com/tapgate-dev/tapgate/shared/blob"
 	"github.com/tapgate-dev/tapgate/shared/files/file"
-	"github.com/tapgate-dev/tapgate/shared/page"
 	"github.com/tapgate-dev/tapgate/shared/problem"
 	"github.com/tapgate-dev/tapgate/shared/store"
-	"github.com/tapgate-dev/tapgate/shared/urlsafe"
+	"github.com/tapgate-dev/tapgate/shared/store/page"
+	"github.com/tapgate-dev/tapgate/shared/text"
 )
 
 // formatVersion is the layout of the items that this package writes.
@@ -55,14 +55,14 @@ func ownerIn(id string) store.Owner {
 	return store.Owner(id[len(idPrefix):ownerEnd])
 }
 
-func isDigest(text string) bool { return len(text) == store.DigestLength && urlsafe.Is(text) }
+func isDigest(raw string) bool { return len(raw) == store.DigestLength && text.IsURLSafe(raw) }
 
 func itemKey(id string) store.Key { return ownerIn(id).Key(filePrefix + id[ownerEnd:]) }
 
 // folder holds a file's blobs. Saving copies them, so that the links of older
 // records go on working.
 func folder(ref file.Ref) string {
-	area := blob.Passing
+	area := blob.Expiring
 	if ref.Saved {
 		area = blob.Saved
 	}

@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"github.com/tapgate-dev/tapgate/shared/files/file"
-	"github.com/tapgate-dev/tapgate/shared/page"
 	"github.com/tapgate-dev/tapgate/shared/problem"
 	"github.com/tapgate-dev/tapgate/shared/store"
+	"github.com/tapgate-dev/tapgate/shared/store/page"
 )
 
 // Place is where a user keeps a file beyond the retention period.
@@ -82,15 +82,15 @@ func (f *Files) linkWithPlaces(ctx context.Context, item store.Item, ref file.Re
 }
 
 // keep copies a file's blobs to where the bucket does not delete them.
-func (f *Files) keep(ctx context.Context, passing file.Ref) (file.Ref, error) {
-	if passing.Saved {
-		return passing, nil
+func (f *Files) keep(ctx context.Context, expiring file.Ref) (file.Ref, error) {
+	if expiring.Saved {
+		return expiring, nil
 	}
-	saved := passing
+	saved := expiring
 	saved.Saved = true
-	err := f.config.Blobs.Copy(ctx, bytesKey(passing), bytesKey(saved))
+	err := f.config.Blobs.Copy(ctx, bytesKey(expiring), bytesKey(saved))
 	if err == nil && saved.Thumbnail != "" {
-		err = f.config.Blobs.Copy(ctx, thumbnailKey(passing), thumbnailKey(saved))
+		err = f.config.Blobs.Copy(ctx, thumbnailKey(expiring), thumbnailKey(saved))
 	}
 	if err != nil {
 		return file.Ref{}, fmt.Errorf("copying a file to keep it: %w", err)

@@ -9,9 +9,9 @@ import (
 
 	"github.com/tapgate-dev/tapgate/shared/blob"
 	"github.com/tapgate-dev/tapgate/shared/files"
-	"github.com/tapgate-dev/tapgate/shared/page"
 	"github.com/tapgate-dev/tapgate/shared/problem"
 	"github.com/tapgate-dev/tapgate/shared/store"
+	"github.com/tapgate-dev/tapgate/shared/store/page"
 )
 
 func (w *world) save(id string, to files.Place) {
@@ -43,7 +43,7 @@ func TestASavedFileOutlivesTheRecord(t *testing.T) {
 		_, refs := w.collect(studio, content(inline(picture()), inline(picture())))
 		w.save(refs[0].ID, files.Library)
 		w.now = w.now.Add(10 * retention)
-		w.check(w.blobs.DeletePrefix(w.Context(), blob.Passing+"/"+string(store.OwnerOf("ana"))+"/"))
+		w.check(w.blobs.DeletePrefix(w.Context(), blob.Expiring+"/"+string(store.OwnerOf("ana"))+"/"))
 
 		kept := w.prepare("another project", refs[0].ID)
 		if shown := w.links(kept)[0]; !bytes.Equal(w.fetch(shown.URL), picture()) || len(w.fetch(shown.ThumbnailURL)) == 0 || kept[0].App != "studio" {

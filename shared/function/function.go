@@ -107,7 +107,7 @@ func All() []Function {
 			ListConsents, RevokeConsent,
 		},
 		Timeout: oneRequest,
-		Grants:  join(authenticates(), readsRecords(), table("UpdateItem", "Query", "DeleteItem"), objects("PutObject", PassingFiles, SavedFiles)),
+		Grants:  join(authenticates(), readsRecords(), table("UpdateItem", "Query", "DeleteItem"), objects("PutObject", ExpiringFiles, SavedFiles)),
 	}, {
 		Name: "connect", Does: "Connects accounts, and moves on the calls that waited for them",
 		Routes: []string{
@@ -129,7 +129,7 @@ func All() []Function {
 		Name: "dispatch", Does: "Turns the table's stream into socket pushes and queued work", Trigger: Stream,
 		Timeout: holdsClaim,
 		Grants: join(readsStream(), pushes(), enqueues(), table("GetItem", "UpdateItem", "Query", "DeleteItem"),
-			objects("GetObject", PassingFiles), objects("ListBucket", Bucket)),
+			objects("GetObject", ExpiringFiles), objects("ListBucket", Bucket)),
 	}, {
 		Name: "worker", Does: "Runs long actions, keeps timers and sends webhooks", Trigger: Queues,
 		Timeout: longest,

@@ -30,7 +30,7 @@ func TestTableListsEveryBinary(t *testing.T) {
 // S3 otherwise answers 403 for a missing object, which reads as an outage.
 func TestWhoeverReadsObjectsMayLearnThatOneIsMissing(t *testing.T) {
 	for _, f := range function.All() {
-		if f.Allows("s3:GetObject", function.PassingFiles) && !f.Allows("s3:ListBucket", function.Bucket) {
+		if f.Allows("s3:GetObject", function.ExpiringFiles) && !f.Allows("s3:ListBucket", function.Bucket) {
 			t.Errorf("%s lacks s3:ListBucket", f.Name)
 		}
 	}

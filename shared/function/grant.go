@@ -15,10 +15,10 @@ type Resource string
 const (
 	Table             Resource = "Table" // with its indexes
 	TableStream       Resource = "TableStream"
-	StreamList        Resource = "StreamList"   // the account's list of streams, and no record
-	Bucket            Resource = "Bucket"       // the list of its keys, and no object
-	PassingFiles      Resource = "PassingFiles" // objects under blob.Passing
-	SavedFiles        Resource = "SavedFiles"   // objects under blob.Saved
+	StreamList        Resource = "StreamList"    // the account's list of streams, and no record
+	Bucket            Resource = "Bucket"        // the list of its keys, and no object
+	ExpiringFiles     Resource = "ExpiringFiles" // objects under blob.Expiring
+	SavedFiles        Resource = "SavedFiles"    // objects under blob.Saved
 	RootSecret        Resource = "RootSecret"
 	UserTokenSecret   Resource = "UserTokenSecret" // absent where users' tokens come from an OIDC issuer
 	AdminKey          Resource = "AdminKey"
@@ -37,14 +37,14 @@ func authenticates() []Grant {
 // readsRecords covers their large values and files too. Without ListBucket, S3
 // answers 403 for a missing object instead of 404.
 func readsRecords() []Grant {
-	return join(table("GetItem"), objects("GetObject", PassingFiles, SavedFiles), objects("ListBucket", Bucket))
+	return join(table("GetItem"), objects("GetObject", ExpiringFiles, SavedFiles), objects("ListBucket", Bucket))
 }
 
 // runsActions unseals an app's secrets, looks through earlier results, and
 // stores large values, thumbnails and returned files. It deletes those again if
 // their user turns out to have been deleted meanwhile.
 func runsActions() []Grant {
-	return join(readsRecords(), table("UpdateItem", "Query", "DeleteItem"), objects("PutObject", PassingFiles), objects("DeleteObject", PassingFiles),
+	return join(readsRecords(), table("UpdateItem", "Query", "DeleteItem"), objects("PutObject", ExpiringFiles), objects("DeleteObject", ExpiringFiles),
 		grant("secretsmanager", []string{"GetSecretValue"}, RootSecret))
 }
 

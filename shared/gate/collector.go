@@ -69,7 +69,7 @@ func (c *collector) collect(ctx context.Context, inv *records.Handle, awaited bo
 }
 
 func (c *collector) attachFiles(ctx context.Context, inv *records.Handle, app *registry.App, result jsonval.Value, awaited bool) error {
-	shown, err := records.Decode[invocation.Showcase](ctx, inv.Values, inv.Showcase)
+	shown, err := records.Decode[invocation.ResultCards](ctx, inv.Values, inv.ResultCards)
 	if err != nil {
 		return err
 	}

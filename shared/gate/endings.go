@@ -5,10 +5,10 @@ import (
 	"errors"
 
 	"github.com/tapgate-dev/tapgate/shared/call"
-	"github.com/tapgate-dev/tapgate/shared/clip"
 	"github.com/tapgate-dev/tapgate/shared/gate/records"
 	"github.com/tapgate-dev/tapgate/shared/invocation"
 	"github.com/tapgate-dev/tapgate/shared/store"
+	"github.com/tapgate-dev/tapgate/shared/text"
 )
 
 // The ways in which the runner ends an attempt.
@@ -73,7 +73,7 @@ func (r *runner) postpone(ctx context.Context, inv *records.Handle, a attempt, e
 }
 
 func (r *runner) fail(ctx context.Context, inv *records.Handle, a attempt, ending invocation.Ending) error {
-	ending.Why.Text, ending.Awaited = clip.To(ending.Why.Text, maxErrorLength), a.awaited
+	ending.Why.Text, ending.Awaited = text.Clip(ending.Why.Text, maxErrorLength), a.awaited
 	return finish(ctx, inv, a, inv.Fail(a.side, a.token, ending, r.records.Now()))
 }
 

@@ -119,7 +119,7 @@ func (g *Gate) takeArgs(ctx context.Context, inv *records.Handle, target target,
 	return err
 }
 
-// retryRun tries an idempotent action in doubt again, and reports whether the
+// retryRun tries an idempotent action whose outcome is unknown again, and reports whether the
 // token has claimed it.
 func (g *Gate) retryRun(ctx context.Context, inv *records.Handle, token string) (bool, error) {
 	if err := inv.WriteOverdue(ctx); err != nil {

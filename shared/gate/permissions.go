@@ -60,7 +60,7 @@ func (p *permissions) requireConsent(ctx context.Context, inv *records.Handle, t
 func (p *permissions) stillAllowed(ctx context.Context, inv *records.Handle, side invocation.Side, t target, args jsonval.Value) error {
 	justProposed := inv.Revision == 1
 	switch step := inv.Step(side); {
-	case !step.DoubtedAt.IsZero() && step.Route.Idempotent && !t.action.Idempotent:
+	case !step.UnknownAt.IsZero() && step.Route.Idempotent && !t.action.Idempotent:
 		return refuse(invocation.Changed, "its app no longer says that it is idempotent")
 	case side == invocation.Undo || justProposed:
 		return nil

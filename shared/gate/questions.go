@@ -6,11 +6,11 @@ import (
 	"net/url"
 
 	"github.com/tapgate-dev/tapgate/shared/call"
-	"github.com/tapgate-dev/tapgate/shared/clip"
-	"github.com/tapgate-dev/tapgate/shared/form"
+	"github.com/tapgate-dev/tapgate/shared/gate/form"
 	"github.com/tapgate-dev/tapgate/shared/gate/records"
 	"github.com/tapgate-dev/tapgate/shared/invocation"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
+	"github.com/tapgate-dev/tapgate/shared/text"
 )
 
 // The limits on what an app may ask in one call.
@@ -27,7 +27,7 @@ var errTooManyRounds = refuse(invocation.Invalid, "the app asked more than %d ro
 
 func questionCard(q invocation.Question) (invocation.Card, error) {
 	card := invocation.Card{Kind: invocation.Form}
-	card.Title, card.Body = form.Heading(clip.To(q.Message, maxMessageLength))
+	card.Title, card.Body = form.Heading(text.Clip(q.Message, maxMessageLength))
 	if len(q.Schema)+len(q.URL) > maxQuestionBytes {
 		return card, refuse(invocation.Invalid, "the app's question is over the limit of %d KB", maxQuestionBytes>>10)
 	}

@@ -13,7 +13,7 @@ import (
 
 const maxNoteLength = 500
 
-// Resolution is what an admin found out about a step in doubt.
+// Resolution is what an admin found out about an unknown step.
 type Resolution struct {
 	State invocation.State `json:"state"`
 	Note  string           `json:"note"`
@@ -39,7 +39,7 @@ func (g *Gate) Resolve(ctx context.Context, viewer view.Viewer, id string, r Res
 		side = invocation.Undo
 	}
 	if inv.Step(side).State == invocation.Unknown {
-		if r.Revision != 0 && r.Revision != inv.Revision { // what is in doubt now may be a later attempt
+		if r.Revision != 0 && r.Revision != inv.Revision { // what is unknown now may be a later attempt
 			return nil, problem.New(problem.Conflict, "it has changed since revision %d: look at it again", r.Revision)
 		}
 		if err := g.resolve(ctx, inv, side, r); err != nil {
@@ -47,7 +47,7 @@ func (g *Gate) Resolve(ctx context.Context, viewer view.Viewer, id string, r Res
 		}
 	}
 	if state := inv.Step(side).State; state != r.State {
-		return nil, problem.New(problem.Conflict, "its %s is not in doubt: it is %s", side, state)
+		return nil, problem.New(problem.Conflict, "its %s is not unknown: it is %s", side, state)
 	}
 	return g.views.Invocation(ctx, inv, viewer)
 }

@@ -6,10 +6,10 @@ import (
 	"unicode/utf8"
 
 	"github.com/tapgate-dev/tapgate/shared/auth"
-	"github.com/tapgate-dev/tapgate/shared/block"
 	"github.com/tapgate-dev/tapgate/shared/gate/records"
 	"github.com/tapgate-dev/tapgate/shared/gate/view"
 	"github.com/tapgate-dev/tapgate/shared/invocation"
+	"github.com/tapgate-dev/tapgate/shared/invocation/block"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/problem"
 	"github.com/tapgate-dev/tapgate/shared/store"

@@ -9,7 +9,7 @@ import (
 	"github.com/tapgate-dev/tapgate/shared/account"
 	"github.com/tapgate-dev/tapgate/shared/auth"
 	"github.com/tapgate-dev/tapgate/shared/files"
-	"github.com/tapgate-dev/tapgate/shared/form"
+	"github.com/tapgate-dev/tapgate/shared/gate/form"
 	"github.com/tapgate-dev/tapgate/shared/gate/records"
 	"github.com/tapgate-dev/tapgate/shared/gate/view"
 	"github.com/tapgate-dev/tapgate/shared/invocation"

@@ -8,16 +8,16 @@ import (
 	"time"
 
 	"github.com/tapgate-dev/tapgate/shared/call"
-	"github.com/tapgate-dev/tapgate/shared/clip"
 	"github.com/tapgate-dev/tapgate/shared/files"
+	"github.com/tapgate-dev/tapgate/shared/gate/grounding"
+	"github.com/tapgate-dev/tapgate/shared/gate/markdown"
 	"github.com/tapgate-dev/tapgate/shared/gate/records"
-	"github.com/tapgate-dev/tapgate/shared/grounding"
 	"github.com/tapgate-dev/tapgate/shared/invocation"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/logline"
 	"github.com/tapgate-dev/tapgate/shared/manifest/arguments"
-	"github.com/tapgate-dev/tapgate/shared/markdown"
 	"github.com/tapgate-dev/tapgate/shared/store"
+	"github.com/tapgate-dev/tapgate/shared/text"
 )
 
 const (
@@ -62,15 +62,15 @@ func (r *results) success(ctx context.Context, inv *records.Handle, side invocat
 		s.CollectAt = r.records.Now().Add(collectInRequest + invocation.LeaseMargin)
 	}
 	// A REST API knows nothing of cards, so one in its reply is an echo of the model's words.
-	if shown, ok := showcaseOf(result); ok && (t.action == nil || t.action.HTTP == nil) {
-		if s.Showcase, err = inv.Values.Keep(ctx, jsonval.Of(shown)); err != nil {
+	if shown, ok := resultCardsOf(result); ok && (t.action == nil || t.action.HTTP == nil) {
+		if s.ResultCards, err = inv.Values.Keep(ctx, jsonval.Of(shown)); err != nil {
 			logline.Fault(ctx, err)
 		}
 	}
 	if t.action != nil && inv.OffersUndo(t.action) {
 		if s.Offer, err = r.offer(ctx, inv, t, outcome, s.Caveat); err != nil {
 			s.NoOffer = failureOf(ctx, err)
-			s.NoOffer.Text = clip.To(s.NoOffer.Text, maxErrorLength)
+			s.NoOffer.Text = text.Clip(s.NoOffer.Text, maxErrorLength)
 		}
 	}
 	return s
@@ -132,21 +132,21 @@ func (r *results) earlierResults(ctx context.Context, inv *records.Handle) (resu
 	return results
 }
 
-// showcaseOf reads the card that a result asks for, if any.
-func showcaseOf(result jsonval.Value) (invocation.Showcase, bool) {
+// resultCardsOf reads the card that a result asks for, if any.
+func resultCardsOf(result jsonval.Value) (invocation.ResultCards, bool) {
 	if !bytes.Contains(result, []byte(`"chataway/card"`)) {
-		return invocation.Showcase{}, false
+		return invocation.ResultCards{}, false
 	}
 	asked := jsonval.Get(result, "_meta", "chataway/card")
-	text := func(name string) string { return strings.TrimSpace(jsonval.String(jsonval.Get(asked, name))) }
-	note := invocation.Note{Title: clip.To(text("title"), maxNoteTitle)}
-	note.Body, note.Nodes = markdown.Clean(text("body"))
-	switch text("kind") {
+	raw := func(name string) string { return strings.TrimSpace(jsonval.String(jsonval.Get(asked, name))) }
+	note := invocation.Note{Title: text.Clip(raw("title"), maxNoteTitle)}
+	note.Body, note.Nodes = markdown.Clean(raw("body"))
+	switch raw("kind") {
 	case "notice":
-		return invocation.Showcase{Notice: &note}, true
+		return invocation.ResultCards{Notice: &note}, true
 	case "gallery":
-		return invocation.Showcase{Gallery: &note}, true
+		return invocation.ResultCards{Gallery: &note}, true
 	default:
-		return invocation.Showcase{}, false
+		return invocation.ResultCards{}, false
 	}
 }

@@ -95,7 +95,7 @@ func (s *sender) send(ctx context.Context, inv *records.Handle, t target, reques
 	if request.AccessToken, sent.account, err = s.accessToken(ctx, inv, t); err != nil {
 		return sent, err
 	}
-	// A call that is cut short for want of time would be in doubt, so it needs a fair share.
+	// A call that is cut short for want of time would be unknown, so it needs a fair share.
 	left := until.Sub(s.records.Now())
 	if left < request.Timeout/2 {
 		return sent, errOutOfTime

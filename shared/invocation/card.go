@@ -97,8 +97,8 @@ func CaveatOf(cards ...Card) Caveat {
 	return ""
 }
 
-// Showcase is what a result shows beside its outcome. Its JSON is stored.
-type Showcase struct {
+// ResultCards is what a result shows beside its outcome. Its JSON is stored.
+type ResultCards struct {
 	Notice  *Note      `json:"notice,omitempty"`
 	Gallery *Note      `json:"gallery,omitempty"` // the app's own words for Files
 	Files   []file.Ref `json:"files,omitempty"`

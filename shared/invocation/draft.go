@@ -10,18 +10,18 @@ import (
 // draft is a move being put together from what it leaves and what it enters.
 type draft struct {
 	*stepAttributes
-	id     ID
-	side   Side
-	now    time.Time
-	guard  store.Guard
-	edits  store.Change
-	news   News
-	past   []string // the history so far, where the mover has read it
-	events []string
+	id      ID
+	side    Side
+	now     time.Time
+	guard   store.Guard
+	edits   store.Change
+	events  Events
+	past    []string // the history so far, where the mover has read it
+	entries []string
 }
 
 func newDraft(id ID, side Side, now time.Time) *draft {
-	return &draft{stepAttributes: side.attributes(), id: id, side: side, now: now, news: Moved, edits: make(store.Change, 0, 32)}
+	return &draft{stepAttributes: side.attributes(), id: id, side: side, now: now, events: Moved, edits: make(store.Change, 0, 32)}
 }
 
 func (r *Record) draft(side Side, now time.Time) *draft {
@@ -59,13 +59,13 @@ func (d *draft) log(name string, by Actor, note string) *draft {
 	if d.side == Undo && name != "undone" {
 		name = "undo_" + name
 	}
-	d.events = append(d.events, Event{d.now, name, by, note}.encode())
+	d.entries = append(d.entries, HistoryEntry{d.now, name, by, note}.encode())
 	return d
 }
 
-func (d *draft) announce(thing News, really bool) *draft {
-	if really && !d.news.Has(thing) {
-		d.news += thing
+func (d *draft) announce(thing Events, really bool) *draft {
+	if really && !d.events.Has(thing) {
+		d.events += thing
 	}
 	return d
 }
@@ -84,7 +84,7 @@ func (d *draft) explain(why Failure) *draft {
 	return d.set(d.problem.To(why.Text), d.code.To(string(why.Code)))
 }
 
-func (d *draft) leaveDoubt() *draft {
+func (d *draft) leaveUnknown() *draft {
 	return d.set(store.Global1Partition.Remove(), store.Global1Sort.Remove())
 }
 
@@ -99,12 +99,12 @@ func (d *draft) leaveQueue() *draft {
 // enter completes the move, and names it.
 func (d *draft) enter(name string, stage Stage) store.Move {
 	stage(d)
-	d.set(revision.Add(1), news.To(string(d.news)))
+	d.set(revision.Add(1), events.To(string(d.events)))
 	switch {
 	case len(d.past) > maxHistory:
-		d.set(history.To(append(withoutMiddle(d.past), d.events...)...))
-	case len(d.events) > 0:
-		d.set(history.Append(d.events...))
+		d.set(history.To(append(withoutMiddle(d.past), d.entries...)...))
+	case len(d.entries) > 0:
+		d.set(history.Append(d.entries...))
 	}
 	return store.Move{Name: name, If: d.guard, Set: d.edits}
 }

@@ -20,8 +20,8 @@ const (
 	ByTapgate Actor = "tapgate"
 )
 
-// Event is one entry of an invocation's history.
-type Event struct {
+// HistoryEntry is one entry of an invocation's history.
+type HistoryEntry struct {
 	At   time.Time
 	Name string
 	By   Actor
@@ -35,10 +35,10 @@ const (
 )
 
 // History returns what has happened, oldest first.
-func (r *Record) History() []Event {
-	events := make([]Event, len(r.history))
+func (r *Record) History() []HistoryEntry {
+	events := make([]HistoryEntry, len(r.history))
 	for i, entry := range r.history {
-		events[i] = decodeEvent(entry)
+		events[i] = decodeHistoryEntry(entry)
 	}
 	return events
 }
@@ -48,19 +48,19 @@ func (r *Record) CreatedAt() time.Time {
 	if len(r.history) == 0 {
 		return time.Time{}
 	}
-	return decodeEvent(r.history[0]).At
+	return decodeHistoryEntry(r.history[0]).At
 }
 
 // first returns the place in the history of the first of these events, or -1.
 func (r *Record) first(names ...string) int {
-	return slices.IndexFunc(r.history, func(entry string) bool { return slices.Contains(names, decodeEvent(entry).Name) })
+	return slices.IndexFunc(r.history, func(entry string) bool { return slices.Contains(names, decodeHistoryEntry(entry).Name) })
 }
 
 // lastAllowed is when a step was last allowed to run: by its proposal, an answer or a
 // tap. It is for a history that ends with the step still pending, or with its lapse.
 func lastAllowed(history []string) (at time.Time, postponedSince bool) {
 	for _, entry := range slices.Backward(history) {
-		event := decodeEvent(entry)
+		event := decodeHistoryEntry(entry)
 		switch strings.TrimPrefix(event.Name, "undo_") {
 		case "postponed":
 			postponedSince = true
@@ -72,16 +72,16 @@ func lastAllowed(history []string) (at time.Time, postponedSince bool) {
 	return time.Time{}, postponedSince
 }
 
-func (e Event) encode() string {
+func (e HistoryEntry) encode() string {
 	return strings.TrimSuffix(strconv.FormatInt(e.At.UnixMilli(), 36)+" "+e.Name+" "+string(e.By)+" "+e.Note, " ")
 }
 
-func decodeEvent(entry string) Event {
+func decodeHistoryEntry(entry string) HistoryEntry {
 	at, entry, _ := strings.Cut(entry, " ")
 	name, entry, _ := strings.Cut(entry, " ")
 	by, note, _ := strings.Cut(entry, " ")
 	ms, _ := strconv.ParseInt(at, 36, 64)
-	return Event{time.UnixMilli(ms), name, Actor(by), note}
+	return HistoryEntry{time.UnixMilli(ms), name, Actor(by), note}
 }
 
 func withoutMiddle(entries []string) []string {

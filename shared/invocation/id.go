@@ -7,7 +7,7 @@ import (
 
 	"github.com/tapgate-dev/tapgate/shared/problem"
 	"github.com/tapgate-dev/tapgate/shared/store"
-	"github.com/tapgate-dev/tapgate/shared/urlsafe"
+	"github.com/tapgate-dev/tapgate/shared/text"
 )
 
 const (
@@ -27,9 +27,9 @@ func NewID(user, conversation, idempotencyKey string) ID {
 }
 
 // ParseID reports whether the text has the shape of an id.
-func ParseID(text string) (ID, bool) {
-	body, ok := strings.CutPrefix(text, idPrefix)
-	return ID(text), ok && len(body) == bodyLength && urlsafe.Is(body)
+func ParseID(raw string) (ID, bool) {
+	body, ok := strings.CutPrefix(raw, idPrefix)
+	return ID(raw), ok && len(body) == bodyLength && text.IsURLSafe(body)
 }
 
 // Owner is the user whose invocation this is.
@@ -90,10 +90,10 @@ type CardID struct {
 func (c CardID) String() string { return cardIDPrefix + c.Invocation.body() + "_" + string(c.Name) }
 
 // ParseCardID reports whether the text has the shape of a card's id.
-func ParseCardID(text string) (CardID, bool) {
+func ParseCardID(raw string) (CardID, bool) {
 	const longestName = 8
-	rest, ok := strings.CutPrefix(text, cardIDPrefix)
-	if !ok || len(rest) < bodyLength+2 || len(rest) > bodyLength+1+longestName || rest[bodyLength] != '_' || !urlsafe.Is(rest) {
+	rest, ok := strings.CutPrefix(raw, cardIDPrefix)
+	if !ok || len(rest) < bodyLength+2 || len(rest) > bodyLength+1+longestName || rest[bodyLength] != '_' || !text.IsURLSafe(rest) {
 		return CardID{}, false
 	}
 	return CardID{ID(idPrefix + rest[:bodyLength]), CardName(rest[bodyLength+1:])}, true

@@ -16,17 +16,17 @@ const (
 	historyPrefix = "h#" // Local2, by when it was proposed
 )
 
-// DoubtShards spreads the unknown outcomes of an app's outage over partitions.
+// UnknownShards spreads the unknown outcomes of an app's outage over partitions.
 // One hot partition of a global index would throttle the finishing writes.
-const DoubtShards = 16
+const UnknownShards = 16
 
 func indexKey(prefix string, at time.Time) string {
 	return fmt.Sprintf("%s%011s", prefix, strconv.FormatInt(at.UnixMicro(), 36))
 }
 
-func doubtPartition(shard int) string { return "unknown#" + strconv.Itoa(shard) }
+func unknownPartition(shard int) string { return "unknown#" + strconv.Itoa(shard) }
 
-func (id ID) doubtShard() int { return int(crc32.ChecksumIEEE([]byte(id)) % DoubtShards) }
+func (id ID) unknownShard() int { return int(crc32.ChecksumIEEE([]byte(id)) % UnknownShards) }
 
 func local(owner store.Owner, index store.Index, prefix string) store.Query {
 	from, to := store.Prefix(prefix)
@@ -65,8 +65,8 @@ func Between(latest store.Query, since, until time.Time) store.Query {
 	return latest
 }
 
-// InDoubt finds one shard of the invocations whose run or undo is unknown, the
+// InUnknownState finds one shard of the invocations whose run or undo is unknown, the
 // latest to become so first.
-func InDoubt(shard int) store.Query {
-	return store.Query{Index: store.Global1, Partition: doubtPartition(shard), Descending: true}
+func InUnknownState(shard int) store.Query {
+	return store.Query{Index: store.Global1, Partition: unknownPartition(shard), Descending: true}
 }

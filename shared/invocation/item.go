@@ -36,7 +36,7 @@ const (
 	drawsLine   store.Number = "draws"
 	salt        store.Text   = "salt"
 	revision    store.Number = "rev"
-	news        store.Text   = "news"
+	events      store.Text   = "news"
 	history     store.List   = "hist"
 
 	cards         store.Text   = "cards"
@@ -53,7 +53,7 @@ const (
 	content       store.Text   = "cont"
 
 	result         store.Text   = "res"
-	showcase       store.Text   = "show"
+	resultCards    store.Text   = "show"
 	collectAt      store.Number = "coll"
 	line           store.Text   = "line"
 	undoArgs       store.Text   = "uargs"
@@ -67,7 +67,7 @@ const (
 
 type stepAttributes struct {
 	state, route, claim, problem, code, caveat     store.Text
-	since, attempt, failures, doubtedAt, notBefore store.Number
+	since, attempt, failures, unknownAt, notBefore store.Number
 	refused                                        store.List // the attempts that a client reported as failed
 }
 
@@ -104,7 +104,7 @@ func Decode(item store.Item) (*Record, error) {
 			Fingerprint: fingerprint.Of(item), Locale: locale.Of(item), Say: say.Of(item),
 			Inverse: inverse.Of(item), DrawsLine: drawsLine.Of(item) != 0,
 		},
-		Revision: revision.Of(item), News: decodeNews(item),
+		Revision: revision.Of(item), Events: decodeEvents(item),
 		Run: run.decode(item), Undo: undo.decode(item),
 
 		Cards: Value(cards.Of(item)), Card: CardName(card.Of(item)), CardExpiresAt: timeOf(cardExpiresAt, item),
@@ -113,7 +113,7 @@ func Decode(item store.Item) (*Record, error) {
 		Preview: Value(preview.Of(item)), SealedPreview: Value(sealedPreview.Of(item)),
 		Round: Value(round.Of(item)), Content: Value(content.Of(item)),
 
-		Result: Value(result.Of(item)), Showcase: Value(showcase.Of(item)), CollectAt: timeOf(collectAt, item),
+		Result: Value(result.Of(item)), ResultCards: Value(resultCards.Of(item)), CollectAt: timeOf(collectAt, item),
 		Line: line.Of(item), UndoArgs: Value(undoArgs.Of(item)), UndoUntil: timeOf(undoUntil, item),
 		SealedUndoArgs: Value(sealedUndoArgs.Of(item)), ConnectLabel: connectLabel.Of(item),
 		Contact: Contact{actedAs.Of(item), turnedAway.Of(item) != 0},
@@ -130,10 +130,10 @@ func decodeAnswer(item store.Item) CardState {
 	return cmp.Or(CardState(answer.Of(item)), CardCancelled)
 }
 
-// decodeNews announces that such a card has closed. The move that ended its call
+// decodeEvents announces that such a card has closed. The move that ended its call
 // could not: it may have been made before the card opened.
-func decodeNews(item store.Item) News {
-	announced := News(news.Of(item))
+func decodeEvents(item store.Item) Events {
+	announced := Events(events.Of(item))
 	if card.Of(item) != "" && answer.Of(item) == "" && State(run.state.Of(item)) != Waiting {
 		announced += CardClosed
 	}
@@ -144,7 +144,7 @@ func (a *stepAttributes) decode(item store.Item) Step {
 	return Step{
 		State: State(a.state.Of(item)), Route: decodeRoute(a.route.Of(item)), Since: timeOf(a.since, item),
 		Claim: a.claim.Of(item), Attempt: a.attempt.Of(item), Failures: a.failures.Of(item),
-		DoubtedAt: timeOf(a.doubtedAt, item), NotBefore: timeOf(a.notBefore, item),
+		UnknownAt: timeOf(a.unknownAt, item), NotBefore: timeOf(a.notBefore, item),
 		Error: a.problem.Of(item), Code: ErrorCode(a.code.Of(item)), Caveat: Caveat(a.caveat.Of(item)),
 	}
 }

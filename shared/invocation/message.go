@@ -118,16 +118,17 @@ func (r *Record) unansweredMessage(caveat Caveat) string {
 
 func (r *Record) waitingMessage() string {
 	nothingYet := " Nothing has been " + r.sentOrDone() + "."
-	switch kind := r.Card.Kind(); {
-	case kind.Question():
+	//exhaustive:enforce
+	switch r.Card.Kind() {
+	case Form, Link:
 		return r.Name + " is waiting for the user to answer a question."
-	case kind == Connect:
+	case Connect:
 		return r.Name + " is waiting for the user to connect their account." + nothingYet
-	case kind == Consent:
+	case Consent:
 		return r.Name + " is waiting for the user to allow its files to be shared." + nothingYet
-	default:
-		return r.Name + " is waiting for the user's approval." + nothingYet
+	case Approval, QueuedApproval:
 	}
+	return r.Name + " is waiting for the user's approval." + nothingYet
 }
 
 func (r *Record) undoMessage() string {

@@ -82,7 +82,7 @@ func (r *Record) stillReady(side Side, now time.Time) *draft {
 // Park gives up the claim on a run, to wait on a card.
 func (r *Record) Park(token string, o Opening, awaited bool, now time.Time) store.Move {
 	d := r.holding(Run, token, now)
-	return d.set(d.claim.Remove()).leaveDoubt().announce(Awaited, awaited).enter("Park", ToCard(o))
+	return d.set(d.claim.Remove()).leaveUnknown().announce(Awaited, awaited).enter("Park", ToCard(o))
 }
 
 // Postpone gives up the claim on a step that was never sent, so that an outage does not
@@ -97,13 +97,13 @@ func (r *Record) Hold(token string, o Opening, now time.Time) store.Move {
 	if r.Card != "" {
 		noCardSince = card.Is(string(r.Card))
 	}
-	return r.holding(Run, token, now).when(noCardSince).leaveDoubt().enter("Hold", ToCard(o))
+	return r.holding(Run, token, now).when(noCardSince).leaveUnknown().enter("Hold", ToCard(o))
 }
 
 // HandOver passes a tapped undo that is too slow for a request to the worker. Its
 // time to be claimed counts from the tap.
 func (r *Record) HandOver(token string) store.Move {
-	return r.holding(Undo, token, r.Undo.Since).leaveDoubt().enter("HandOver", queued)
+	return r.holding(Undo, token, r.Undo.Since).leaveUnknown().enter("HandOver", queued)
 }
 
 // Fail ends the attempt of the claim's holder, even after its lease has lapsed.
@@ -129,19 +129,19 @@ func (r *Record) Succeed(side Side, attempt int64, s Success, now time.Time) sto
 // Attach swaps a result for the same with its files fetched, once.
 func (r *Record) Attach(collected, shown Value, awaited bool, now time.Time) store.Move {
 	return r.draft(Run, now).when(collectAt.Is(r.CollectAt.UnixMilli())).enter("Attach", func(d *draft) {
-		d.set(collectAt.Remove()).setValue(result, collected).setValue(showcase, shown).
+		d.set(collectAt.Remove()).setValue(result, collected).setValue(resultCards, shown).
 			announce(Finished, true).announce(Awaited, awaited)
 	})
 }
 
-// lapse puts a step in doubt when nothing has moved since its lease was read. The
+// lapse makes a step unknown when nothing has moved since its lease was read. The
 // claim stays, so that the holder may still finish. A read just fails.
 func (r *Record) lapse(side Side, now time.Time) store.Move {
 	d, why := r.draft(side, now).when(revision.Is(r.Revision)), Failure{NoAnswer, "no outcome was reported in time"}
 	if r.onlyReads(side) {
 		return d.enter("lapse", r.notDone(&r.Run, Ending{Why: why, By: ByTapgate}))
 	}
-	return d.log("unknown", ByTapgate, "").enter("lapse", inDoubt(r.Step(side).LeaseEnd(), why))
+	return d.log("unknown", ByTapgate, "").enter("lapse", toUnknown(r.Step(side).LeaseEnd(), why))
 }
 
 // ClaimUndo lets one tap through, with no read first. The window is part of the
@@ -161,17 +161,17 @@ func (r *Record) Retry(side Side, by Actor, now time.Time, to Stage) store.Move 
 	} else {
 		d.set(round.Remove()) // an app must not be sent one state twice
 	}
-	return d.set(d.doubtedAt.To(r.Step(side).firstDoubt().UnixMilli())).leaveDoubt().log("retried", by, "").enter("Retry", to)
+	return d.set(d.unknownAt.To(r.Step(side).firstUnknown().UnixMilli())).leaveUnknown().log("retried", by, "").enter("Retry", to)
 }
 
-// Refute is the admin's word that a step in doubt did not happen.
+// Refute is the admin's word that an unknown step did not happen.
 func (r *Record) Refute(side Side, note string, now time.Time) store.Move {
 	certain, why := *r.Step(side), Failure{Settled, "an admin found that it did not happen"}
-	certain.DoubtedAt = time.Time{}
+	certain.UnknownAt = time.Time{}
 	return r.stillUnknown(side, now).enter("Refute", r.notDone(&certain, Ending{Why: why, By: ByAdmin, Note: note}))
 }
 
-// Confirm is the admin's word that a step in doubt did happen, which no later
+// Confirm is the admin's word that an unknown step did happen, which no later
 // attempt can make untrue.
 func (r *Record) Confirm(side Side, s Success, now time.Time) store.Move {
 	d := r.draft(side, now)

@@ -10,7 +10,7 @@ import (
 	"github.com/tapgate-dev/tapgate/shared/store/memory"
 )
 
-// A tap on an undo in doubt first tries ClaimUndo, and wins by Retry instead.
+// A tap on an undo unknown first tries ClaimUndo, and wins by Retry instead.
 func TestALateCopyOfATapThatRetriedClaimsNothing(t *testing.T) {
 	table, id, now := memory.Of(), invocation.NewID("ada", "", "key"), time.Now()
 	apply := func(move store.Move) *invocation.Record {

@@ -13,8 +13,8 @@ import (
 type Record struct {
 	ID ID
 	Proposal
-	Revision int64 // rises with every move
-	News     News  // what the last move announces
+	Revision int64  // rises with every move
+	Events   Events // what the last move announces
 
 	Run, Undo Step
 
@@ -31,11 +31,11 @@ type Record struct {
 	Round         Value // Round: the questions that the app has asked
 	Content       Value // the answer to the last of them
 
-	Result    Value
-	Showcase  Value     // Showcase: the cards that the result asks for
-	CollectAt time.Time // the result's files are being fetched; from then on, by the worker
-	Line      string    // the text of action_done
-	UndoArgs  Value
+	Result      Value
+	ResultCards Value     // ResultCards: the cards that the result asks for
+	CollectAt   time.Time // the result's files are being fetched; from then on, by the worker
+	Line        string    // the text of action_done
+	UndoArgs    Value
 	// SealedUndoArgs are the true ones, if a secret was taken out of UndoArgs.
 	SealedUndoArgs Value
 	UndoUntil      time.Time
@@ -82,9 +82,9 @@ func (v Value) Blob() (string, bool) { return strings.CutPrefix(string(v), "@") 
 func (r *Record) ProposedBy(token string) bool { return r.salt == token }
 
 // Sent reports whether the pending step has already reached its app once, in an
-// attempt now in doubt or a round of questions. Nobody may then be told that
+// attempt now unknown or a round of questions. Nobody may then be told that
 // nothing was sent.
-func (r *Record) Sent() bool { return !r.Step(r.PendingSide()).DoubtedAt.IsZero() || r.Round != "" }
+func (r *Record) Sent() bool { return !r.Step(r.PendingSide()).UnknownAt.IsZero() || r.Round != "" }
 
 // Held reports whether a worker keeps the call open while its card waits.
 func (r *Record) Held() bool { return r.Run.State == Waiting && r.Run.Claim != "" }
@@ -103,7 +103,7 @@ func (r *Record) AllowedRisk(side Side) manifest.Risk {
 	return r.Risk
 }
 
-// onlyReads reports whether the step changes nothing, so that it cannot be in doubt.
+// onlyReads reports whether the step changes nothing, so that it cannot be unknown.
 func (r *Record) onlyReads(side Side) bool { return side == Run && r.Risk == manifest.Read }
 
 // ReachedApp reports whether the app is known, or feared, to have the arguments.

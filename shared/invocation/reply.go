@@ -31,13 +31,16 @@ func (r Reply) event(kind CardKind) string {
 		return "withdrawn"
 	case r.State != CardAccepted:
 		return string(r.State)
-	case kind == Connect:
-		return "connected"
-	case kind == Consent:
-		return "consented"
-	case kind.Question():
-		return "answered"
-	default:
-		return "approved"
 	}
+	//exhaustive:enforce
+	switch kind {
+	case Connect:
+		return "connected"
+	case Consent:
+		return "consented"
+	case Form, Link:
+		return "answered"
+	case Approval, QueuedApproval:
+	}
+	return "approved"
 }

@@ -91,19 +91,19 @@ func queued(d *draft) {
 // ended drops what only a pending step needs.
 func ended(state State) Stage {
 	return func(d *draft) {
-		d.become(state).leaveQueue().leaveDoubt().set(d.claim.Remove(), d.since.Remove(), d.doubtedAt.Remove())
+		d.become(state).leaveQueue().leaveUnknown().set(d.claim.Remove(), d.since.Remove(), d.unknownAt.Remove())
 		if d.side == Run {
 			d.announce(Finished, true).set(say.Remove(), round.Remove())
 		}
 	}
 }
 
-// inDoubt keeps what a retry or a late outcome needs.
-func inDoubt(since time.Time, why Failure) Stage {
+// toUnknown keeps what a retry or a late outcome needs.
+func toUnknown(since time.Time, why Failure) Stage {
 	return func(d *draft) {
 		d.become(Unknown).leaveQueue().announce(Finished, d.side == Run).explain(why).set(
 			d.since.To(since.UnixMilli()),
-			store.Global1Partition.To(doubtPartition(d.id.doubtShard())), store.Global1Sort.To(indexKey("", since)),
+			store.Global1Partition.To(unknownPartition(d.id.unknownShard())), store.Global1Sort.To(indexKey("", since)),
 		)
 	}
 }
@@ -120,8 +120,8 @@ type Ending struct {
 	ConnectLabel string
 }
 
-// notDone ends an attempt. Once in doubt, a step stays so: only done proves anything.
-// A read is never in doubt, since whatever became of it, nothing has changed.
+// notDone ends an attempt. Once unknown, a step stays so: only done proves anything.
+// A read is never unknown, since whatever became of it, nothing has changed.
 func (r *Record) notDone(step *Step, e Ending) Stage {
 	return func(d *draft) {
 		d.announce(Awaited, e.Awaited).setValue(result, e.Result).setValue(connectLabel, Value(e.ConnectLabel)).set(d.claim.Remove())
@@ -131,8 +131,8 @@ func (r *Record) notDone(step *Step, e Ending) Stage {
 		if d.side == Undo && step.Attempt >= MaxUndoTries {
 			d.set(undoUntil.To(d.now.UnixMilli()))
 		}
-		if (e.Unknown || !step.DoubtedAt.IsZero()) && !r.onlyReads(d.side) {
-			inDoubt(d.now, e.Why)(d.log("unknown", e.By, e.Note))
+		if (e.Unknown || !step.UnknownAt.IsZero()) && !r.onlyReads(d.side) {
+			toUnknown(d.now, e.Why)(d.log("unknown", e.By, e.Note))
 			return
 		}
 		ended(Failed)(d.log("failed", e.By, e.Note).explain(e.Why).set(d.failures.To(step.Failures + 1)))
@@ -148,7 +148,7 @@ func (r *Record) postponed(why Failure) Stage {
 			d.log("postponed", ByTapgate, "")
 		}
 		ToReady(d)
-		d.leaveDoubt().explain(why).set(d.since.To(allowedAt.UnixMilli()))
+		d.leaveUnknown().explain(why).set(d.since.To(allowedAt.UnixMilli()))
 		if r.Step(d.side).Route.Via != ViaClient {
 			d.set(d.notBefore.To(d.now.Add(min(max(d.now.Sub(allowedAt)/2, firstPause), longestPause)).UnixMilli()))
 		}
@@ -157,13 +157,13 @@ func (r *Record) postponed(why Failure) Stage {
 
 // Success is an attempt that ended done. An undo's has only By, Note and Caveat.
 type Success struct {
-	By       Actor
-	Note     string
-	Caveat   Caveat
-	Awaited  bool
-	Result   Value
-	Error    string // why there is no result
-	Showcase Value
+	By          Actor
+	Note        string
+	Caveat      Caveat
+	Awaited     bool
+	Result      Value
+	Error       string // why there is no result
+	ResultCards Value
 	// CollectAt is set where the result's files have yet to be fetched. The agent
 	// hears of the outcome once they have been.
 	CollectAt time.Time
@@ -186,9 +186,9 @@ func done(s Success) Stage {
 			return
 		}
 		d.log("done", s.By, s.Note).announce(Awaited, s.Awaited).set(result.To(string(s.Result))).
-			setValue(showcase, s.Showcase).setValue(undo.problem, Value(s.NoOffer.Text)).setValue(undo.code, Value(s.NoOffer.Code))
+			setValue(resultCards, s.ResultCards).setValue(undo.problem, Value(s.NoOffer.Text)).setValue(undo.code, Value(s.NoOffer.Code))
 		if !s.CollectAt.IsZero() {
-			d.news = d.news.without(Finished)
+			d.events = d.events.without(Finished)
 			d.set(collectAt.To(s.CollectAt.UnixMilli()))
 		}
 		if s.Offer != nil {

@@ -39,12 +39,12 @@ const (
 	UndoWindow = 10 * time.Minute
 	// ReadyWindow is how long a ready step waits to be claimed.
 	ReadyWindow = 10 * time.Minute
-	// RetryWindow is how long an idempotent action in doubt can be tried again.
+	// RetryWindow is how long an idempotent action whose outcome is unknown can be tried again.
 	RetryWindow = 10 * time.Minute
 	// LeaseMargin is what a lease gives, beyond the time-out, to write the outcome.
 	LeaseMargin = 5 * time.Second
 	// MaxWait is the longest that an invocation waits on all of its cards
-	// together. Its large values outlive that: see blob.PassingGraceDays.
+	// together. Its large values outlive that: see blob.ExpiringGraceDays.
 	MaxWait = 14 * 24 * time.Hour
 	// MaxUndoTries closes the window on a client that taps in a loop.
 	MaxUndoTries = 1000

@@ -32,9 +32,9 @@ type Step struct {
 	Attempt int64
 	// Failures counts the attempts after which the app gets a new idempotency key.
 	Failures int64
-	// DoubtedAt is set once an unknown outcome is tried again. From then on a
+	// UnknownAt is set once an unknown outcome is tried again. From then on a
 	// failure proves nothing about the earlier attempt.
-	DoubtedAt time.Time
+	UnknownAt time.Time
 	// NotBefore is when a ready step that was postponed may be claimed again.
 	NotBefore time.Time
 	Error     string
@@ -153,12 +153,12 @@ func (r *Record) AttemptOf(side Side, claim string) (int64, bool) {
 // Holds reports whether the token is the sole right to send the step now.
 func (s *Step) Holds(token string) bool { return s.State == Running && s.Claim == token }
 
-// MayRetry reports whether a run in doubt is safe to send again under its key.
+// MayRetry reports whether an unknown run is safe to send again under its key.
 func (s *Step) MayRetry(now time.Time) bool {
-	return s.State == Unknown && s.Route.Idempotent && now.Before(s.firstDoubt().Add(RetryWindow))
+	return s.State == Unknown && s.Route.Idempotent && now.Before(s.firstUnknown().Add(RetryWindow))
 }
 
-func (s *Step) firstDoubt() time.Time { return cmp.Or(s.DoubtedAt, s.Since) }
+func (s *Step) firstUnknown() time.Time { return cmp.Or(s.UnknownAt, s.Since) }
 
 // LeaseEnd is when a running step that has not finished becomes unknown.
 func (s *Step) LeaseEnd() time.Time { return s.Since.Add(s.Route.Timeout + LeaseMargin) }

@@ -3,7 +3,7 @@ package invocation
 import (
 	"time"
 
-	"github.com/tapgate-dev/tapgate/shared/stamp"
+	"github.com/tapgate-dev/tapgate/shared/text"
 )
 
 // UndoStatus is where an undo stands, as callers are told it.
@@ -31,7 +31,7 @@ func (r *Record) UndoStatus(now time.Time) UndoStatus {
 	if !r.Undoable() {
 		return UndoStatus{State: UndoUnavailable, Error: step.Error, ErrorCode: step.Code}
 	}
-	status, open := UndoStatus{State: step.State, Until: stamp.Format(r.UndoUntil), Attempt: step.Attempt, Caveat: step.Caveat}, now.Before(r.UndoUntil)
+	status, open := UndoStatus{State: step.State, Until: text.Timestamp(r.UndoUntil), Attempt: step.Attempt, Caveat: step.Caveat}, now.Before(r.UndoUntil)
 	if status.Error, status.ErrorCode = step.Failure(); open && status.Error != "" {
 		status.ConnectLabel = r.ConnectLabel
 	}

@@ -7,9 +7,9 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/tapgate-dev/tapgate/shared/decimal"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/problem"
+	"github.com/tapgate-dev/tapgate/shared/text/decimal"
 )
 
 // maxNumberLength is the longest number that a person is shown. It holds any 256-bit integer.

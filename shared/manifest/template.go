@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/tapgate-dev/tapgate/shared/urlsafe"
+	"github.com/tapgate-dev/tapgate/shared/text"
 )
 
 // The slots of a request's template that are not arguments, besides PreviewPrefix.
@@ -18,7 +18,7 @@ const (
 
 // IsName reports whether the text can name an app secret, an account or a
 // webhook: 1 to 64 letters, digits, hyphens or underscores.
-func IsName(text string) bool { return text != "" && len(text) <= 64 && urlsafe.Is(text) }
+func IsName(raw string) bool { return raw != "" && len(raw) <= 64 && text.IsURLSafe(raw) }
 
 // BreaksHeader reports whether a header's value holds a line break, or any other
 // control character but a tab.

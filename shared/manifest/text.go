@@ -6,8 +6,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/tapgate-dev/tapgate/shared/clip"
 	"github.com/tapgate-dev/tapgate/shared/manifest/slot"
+	"github.com/tapgate-dev/tapgate/shared/text"
 )
 
 // maxMarks is more accents than any script puts on a letter, and too few to
@@ -53,13 +53,13 @@ func Plain(text string, limit int) string {
 }
 
 // shorten never cuts inside a number, whose first digits would read as a smaller one.
-func shorten(text string, limit int) string {
-	clipped := clip.To(text, limit)
-	if clipped == text {
-		return text
+func shorten(raw string, limit int) string {
+	clipped := text.Clip(raw, limit)
+	if clipped == raw {
+		return raw
 	}
 	kept := strings.TrimSuffix(clipped, "…")
-	rest := strings.TrimLeftFunc(text[len(kept):], func(r rune) bool { return inNumber(r) && !unicode.IsDigit(r) })
+	rest := strings.TrimLeftFunc(raw[len(kept):], func(r rune) bool { return inNumber(r) && !unicode.IsDigit(r) })
 	before := strings.TrimRightFunc(kept, inNumber)
 	if next, _ := utf8.DecodeRuneInString(rest); unicode.IsDigit(next) {
 		if start := strings.IndexFunc(kept[len(before):], unicode.IsDigit); start >= 0 {

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/tapgate-dev/tapgate/shared/block"
 	"github.com/tapgate-dev/tapgate/shared/gate/records"
 	"github.com/tapgate-dev/tapgate/shared/invocation"
+	"github.com/tapgate-dev/tapgate/shared/invocation/block"
 	"github.com/tapgate-dev/tapgate/shared/logline"
 	"github.com/tapgate-dev/tapgate/shared/notify/socket"
 	"github.com/tapgate-dev/tapgate/shared/store"
@@ -36,7 +36,7 @@ func (d *Dispatcher) changeOf(ctx context.Context, r *invocation.Record) (change
 	var errs [2]error
 	values := d.Records.Of(r).Values
 	scene.Cards, errs[0] = records.Decode[[]invocation.Card](ctx, values, r.Cards)
-	scene.Showcase, errs[1] = records.Decode[invocation.Showcase](ctx, values, r.Showcase)
+	scene.ResultCards, errs[1] = records.Decode[invocation.ResultCards](ctx, values, r.ResultCards)
 	for _, err := range errs { // it fails only where trying again can help
 		if errors.Is(err, records.ErrDamaged) {
 			logline.Fault(ctx, err)
@@ -45,10 +45,10 @@ func (d *Dispatcher) changeOf(ctx context.Context, r *invocation.Record) (change
 		}
 	}
 	names := scene.Names()
-	if r.News.Has(invocation.CardOpened) {
+	if r.Events.Has(invocation.CardOpened) {
 		c.opened = r.Card
 	}
-	if r.News.Has(invocation.CardClosed) {
+	if r.Events.Has(invocation.CardClosed) {
 		if r.Run.State != invocation.Waiting {
 			c.closed = r.Card
 		} else if last := slices.Index(names, r.Card); last > 0 { // its answer opened the next

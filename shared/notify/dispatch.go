@@ -23,9 +23,9 @@ import (
 	"github.com/tapgate-dev/tapgate/shared/store"
 )
 
-// Teller reaches a user's sockets.
-type Teller interface {
-	Tell(ctx context.Context, owner store.Owner, messages []socket.Message) error
+// Pusher reaches a user's sockets.
+type Pusher interface {
+	Push(ctx context.Context, owner store.Owner, messages []socket.Message) error
 }
 
 // Dispatcher reads the table's stream.
@@ -34,7 +34,7 @@ type Dispatcher struct {
 	Registry *registry.Registry
 	Quota    *quota.Quota
 	Queues   Queues
-	Sockets  Teller // nil in the worker, which may not reach them
+	Sockets  Pusher // nil in the worker, which may not reach them
 }
 
 // Write is an item as one write left it. Record is nil unless it is an invocation.
@@ -95,13 +95,13 @@ func (d *Dispatcher) Dispatch(ctx context.Context, writes []Write) (done int) {
 	defer extras.Wait()
 	for owner, theirs := range messages {
 		if d.Sockets != nil {
-			extras.Go(func() { report(ctx, d.Sockets.Tell(ctx, owner, distinct(theirs))) })
+			extras.Go(func() { report(ctx, d.Sockets.Push(ctx, owner, distinct(theirs))) })
 		}
 	}
 	extras.Go(func() { d.watch(ctx, writes) })
 
 	afterUnread, unreadErr := d.keepUnread(ctx, writes[:done])
-	afterWork, workErr := visits(writes).send(ctx, d.Queues.Work, afterUnread)
+	afterWork, workErr := wakeups(writes).send(ctx, d.Queues.Work, afterUnread)
 	afterWebhooks, webhookErr := webhooks.send(ctx, d.Queues.Webhooks, afterWork)
 	report(ctx, errors.Join(planErr, unreadErr, workErr, webhookErr))
 	return afterWebhooks
@@ -130,7 +130,7 @@ func (d *Dispatcher) plan(ctx context.Context, i int, w Write, webhooks *outbox,
 			return err
 		}
 		events = append(events, e)
-	} else if w.Record != nil && w.Record.News != "" {
+	} else if w.Record != nil && w.Record.Events != "" {
 		c, err := d.changeOf(ctx, w.Record)
 		if err != nil {
 			return err
@@ -160,15 +160,15 @@ func distinct(messages []socket.Message) []socket.Message {
 	})
 }
 
-// spareVisits are when a step is visited again, after it became ready. A message
+// spareWakeups are when a step is visited again, after it became ready. A message
 // whose worker was throttled or crashed can stay hidden for longer than
 // invocation.ReadyWindow, since Lambda refuses a queue that hides one for less
 // than the worker may run.
-var spareVisits = [...]time.Duration{time.Minute, 5 * time.Minute}
+var spareWakeups = [...]time.Duration{time.Minute, 5 * time.Minute}
 
-// visits calls for a visit to each invocation that its latest write left
+// wakeups calls for a wakeup to each invocation that its latest write left
 // pending. A claim that has finished within the batch gets none.
-func visits(writes []Write) *outbox {
+func wakeups(writes []Write) *outbox {
 	latest := map[invocation.ID]*invocation.Record{}
 	for _, w := range writes {
 		if r := w.Record; r != nil && (latest[r.ID] == nil || follows(r, latest[r.ID])) {
@@ -181,14 +181,14 @@ func visits(writes []Write) *outbox {
 		if r == nil || latest[r.ID] != r || r.Due().IsZero() {
 			continue
 		}
-		visit := &Visit{r.ID, r.Revision, r.Due().UnixMilli()}
+		wakeup := &Wakeup{r.ID, r.Revision, r.Due().UnixMilli()}
 		if !r.ForWorker() {
-			work.add(i, Job{Visit: visit, AtMS: visit.DueMS})
+			work.add(i, Job{Wakeup: wakeup, AtMS: wakeup.DueMS})
 			continue
 		}
-		work.add(i, Job{Visit: visit})
-		for _, wait := range spareVisits {
-			work.add(i, Job{Visit: visit, AtMS: r.Step(r.PendingSide()).Since.Add(wait).UnixMilli()})
+		work.add(i, Job{Wakeup: wakeup})
+		for _, wait := range spareWakeups {
+			work.add(i, Job{Wakeup: wakeup, AtMS: r.Step(r.PendingSide()).Since.Add(wait).UnixMilli()})
 		}
 	}
 	return work

@@ -9,8 +9,8 @@ import (
 	"github.com/tapgate-dev/tapgate/shared/files"
 	"github.com/tapgate-dev/tapgate/shared/files/file"
 	"github.com/tapgate-dev/tapgate/shared/invocation"
-	"github.com/tapgate-dev/tapgate/shared/stamp"
 	"github.com/tapgate-dev/tapgate/shared/store"
+	"github.com/tapgate-dev/tapgate/shared/text"
 )
 
 // event is the body of a webhook.
@@ -43,7 +43,7 @@ func eventID(parts ...string) string { return "evt_" + store.Digest(parts...) }
 func dataOf(r *invocation.Record) eventData {
 	return eventData{
 		User: r.User, InvocationID: r.ID, State: r.Run.State, Conversation: r.Conversation, IdempotencyKey: r.Key,
-		Deferred: !r.News.Has(invocation.Awaited), App: r.App, Action: r.Action, Project: r.Project,
+		Deferred: !r.Events.Has(invocation.Awaited), App: r.App, Action: r.Action, Project: r.Project,
 	}
 }
 
@@ -59,13 +59,13 @@ func (c change) events() (events []event) {
 		data := dataOf(c.Record)
 		data.CardID = c.cardID(card)
 		// A deleted user's invocation can be proposed again, under the same id.
-		id := eventID(kind, string(c.ID), stamp.Format(c.CreatedAt()), string(card), occasion)
-		events = append(events, event{kind, stamp.Format(at), data, id})
+		id := eventID(kind, string(c.ID), text.Timestamp(c.CreatedAt()), string(card), occasion)
+		events = append(events, event{kind, text.Timestamp(at), data, id})
 	}
 	add(c.closed != "", cardClosed, c.closed, "")
 	add(c.opened != "", cardOpened, c.opened, "")
-	add(c.News.Has(invocation.Finished), invocationFinished, "", Ending(c.Record))
-	add(c.News.Has(invocation.Undone), invocationUndone, "", "")
+	add(c.Events.Has(invocation.Finished), invocationFinished, "", Ending(c.Record))
+	add(c.Events.Has(invocation.Undone), invocationUndone, "", "")
 	return events
 }
 
@@ -90,5 +90,5 @@ func (d *Dispatcher) savedEvent(ctx context.Context, saved files.SavedEvent) (ev
 		}
 	}
 	data.Deferred, data.Project, data.To, data.File = true, saved.Project, saved.To, &saved.File
-	return event{fileSaved, stamp.Format(saved.At), data, eventID(fileSaved, saved.User, saved.File.ID, string(saved.To))}, nil
+	return event{fileSaved, text.Timestamp(saved.At), data, eventID(fileSaved, saved.User, saved.File.ID, string(saved.To))}, nil
 }

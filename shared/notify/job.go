@@ -11,21 +11,21 @@ import (
 // JobFormat must rise when a field of Job changes its meaning.
 const JobFormat = 1
 
-// Job is a message to the worker: a Visit, a Webhook or an Unread write. Its JSON
+// Job is a message to the worker: a Wakeup, a Webhook or an Unread write. Its JSON
 // waits in queues across deployments.
 type Job struct {
 	Format int `json:"v"`
 	// AtMS is when to do it, or 0 for now. A queue may hand it over early.
 	AtMS    int64    `json:"at,omitzero"`
-	Visit   *Visit   `json:"visit,omitempty"`
+	Wakeup  *Wakeup  `json:"visit,omitempty"`
 	Webhook *Webhook `json:"webhook,omitempty"`
 	// Unread is the image of a write that dispatch could not decode. It holds a
 	// user's arguments and results, so it must never be logged.
 	Unread jsonval.Value `json:"unread,omitzero"`
 }
 
-// Visit asks for whatever an invocation needs: its step run, or its deadline kept.
-type Visit struct {
+// Wakeup asks for whatever an invocation needs: its step run, or its deadline kept.
+type Wakeup struct {
 	ID       invocation.ID `json:"id"`
 	Revision int64         `json:"rev"` // of the write that called for it
 	DueMS    int64         `json:"due"` // as that write left it

@@ -47,7 +47,7 @@ type Quota struct {
 
 // Check refuses a new invocation or upload for a user who is at a limit.
 func (q *Quota) Check(ctx context.Context, owner store.Owner, raisesCard bool) error {
-	if crowded, err := q.Registry.Crowded(ctx, owner); err != nil || !crowded {
+	if near, err := q.Registry.NearQuota(ctx, owner); err != nil || !near {
 		return err
 	}
 	usage, err := q.Store.Get(ctx, q.today(owner))
@@ -69,19 +69,19 @@ func (q *Quota) Check(ctx context.Context, owner store.Owner, raisesCard bool) e
 
 // Watch looks at a record as a move left it, and marks a user who nears a limit.
 func (q *Quota) Watch(ctx context.Context, record *invocation.Record, item store.Item) error {
-	opened, owner := record.News.Has(invocation.CardOpened), record.ID.Owner()
+	opened, owner := record.Events.Has(invocation.CardOpened), record.ID.Owner()
 	if opened && rand.IntN(cardsPerSample) == 0 {
 		open, err := q.openCards(ctx, owner)
 		if err != nil {
 			return err
 		}
 		if open >= nearOpenCards {
-			if err := q.Registry.MarkCrowded(ctx, owner); err != nil {
+			if err := q.Registry.MarkNearQuota(ctx, owner); err != nil {
 				return err
 			}
 		}
 	}
-	if opened || record.News.Has(invocation.Finished) {
+	if opened || record.Events.Has(invocation.Finished) {
 		return q.Charge(ctx, owner, item)
 	}
 	return nil
@@ -101,7 +101,7 @@ func (q *Quota) Charge(ctx context.Context, owner store.Owner, item store.Item) 
 	if usedBytes.Of(usage) < q.dailyBytes()*3/4 {
 		return nil
 	}
-	return q.Registry.MarkCrowded(ctx, owner)
+	return q.Registry.MarkNearQuota(ctx, owner)
 }
 
 func (q *Quota) dailyBytes() int64 { return partitionBytes / int64((q.Retention+deletionLag)/day) }

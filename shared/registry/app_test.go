@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tapgate-dev/tapgate/infra/e2e/must"
 	"github.com/tapgate-dev/tapgate/shared/manifest"
-	"github.com/tapgate-dev/tapgate/shared/must"
 	"github.com/tapgate-dev/tapgate/shared/problem"
 	"github.com/tapgate-dev/tapgate/shared/registry"
 	"github.com/tapgate-dev/tapgate/shared/store"
@@ -107,7 +107,7 @@ func TestConcurrentWritersLoseNothing(t *testing.T) {
 			secrets[i] = must.Get(r.PutApp(ctx, shop(name, 40), "k"))
 			must.Get(r.EditManifest(ctx, "shop", registry.Entry{}, addConsoleAction("console_"+name)))
 			_, _, err := r.CreateKey(ctx, "agent", "", "k")
-			if err := errors.Join(err, r.SetAlwaysAsk(ctx, "shop", name, true, "k"), r.SetSecret(ctx, "shop", name, "v", "k"), r.MarkCrowded(ctx, store.OwnerOf(name))); err != nil {
+			if err := errors.Join(err, r.SetAlwaysAsk(ctx, "shop", name, true, "k"), r.SetSecret(ctx, "shop", name, "v", "k"), r.MarkNearQuota(ctx, store.OwnerOf(name))); err != nil {
 				t.Error(err)
 			}
 		})
@@ -118,7 +118,7 @@ func TestConcurrentWritersLoseNothing(t *testing.T) {
 	app := must.Get(r.App(ctx, "shop"))
 	for i := range writers {
 		name := fmt.Sprint("a", i)
-		if !app.AlwaysAsks(name) || app.Action("console_"+name) == nil || !slices.Contains(app.SecretNames(), name) || !must.Get(r.Crowded(ctx, store.OwnerOf(name))) {
+		if !app.AlwaysAsks(name) || app.Action("console_"+name) == nil || !slices.Contains(app.SecretNames(), name) || !must.Get(r.NearQuota(ctx, store.OwnerOf(name))) {
 			t.Errorf("something of writer %d was lost", i)
 		}
 	}

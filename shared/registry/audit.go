@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
-	"github.com/tapgate-dev/tapgate/shared/page"
 	"github.com/tapgate-dev/tapgate/shared/problem"
 	"github.com/tapgate-dev/tapgate/shared/store"
+	"github.com/tapgate-dev/tapgate/shared/store/page"
 )
 
 // unconfirmed is set until the change is known to have been made.

@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tapgate-dev/tapgate/shared/clip"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/manifest"
 	"github.com/tapgate-dev/tapgate/shared/problem"
 	"github.com/tapgate-dev/tapgate/shared/store"
+	"github.com/tapgate-dev/tapgate/shared/text"
 )
 
 // Draft is an app while it is being changed.
@@ -121,7 +121,7 @@ func describeChange(before, after *manifest.App) string {
 	}
 	say := func(verb string, names []string) {
 		if names != nil {
-			parts = append(parts, verb+" "+clip.To(strings.Join(names, ", "), maxNamesRunes))
+			parts = append(parts, verb+" "+text.Clip(strings.Join(names, ", "), maxNamesRunes))
 		}
 	}
 	say("added", added)

@@ -3,8 +3,7 @@ package registry_test
 import (
 	"testing"
 
-	"github.com/tapgate-dev/tapgate/shared/must"
-	"github.com/tapgate-dev/tapgate/shared/seal"
+	"github.com/tapgate-dev/tapgate/infra/e2e/must"
 	"github.com/tapgate-dev/tapgate/shared/secret"
 	"github.com/tapgate-dev/tapgate/shared/store"
 )
@@ -13,7 +12,7 @@ import (
 func TestFormatOneStillOpensAndALaterOneIsLeftAlone(t *testing.T) {
 	ctx, table := t.Context(), newTable(t)
 	sealed := func(purpose, text string) string {
-		return must.Get(seal.New(secret.Fixed("root")).Seal(ctx, purpose, text))
+		return must.Get(secret.NewBox(secret.Fixed("root")).Seal(ctx, purpose, text))
 	}
 	put := func(partition, sort string, version int64, attributes map[store.Text]string) {
 		change := store.Change{store.FormatVersion.To(version)}

@@ -4,7 +4,7 @@
 // Its items, none of which is in a user's partition:
 //
 //	registry   app#<id>   an app's settings, and its manifest if that is small
-//	registry   roster     keys, webhooks and crowded users
+//	registry   roster     keys, webhooks and users near their quota
 //	manifest   <token>    a large manifest, which never changes
 //	audit      <time>…    one change
 package registry
@@ -13,7 +13,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tapgate-dev/tapgate/shared/seal"
+	"github.com/tapgate-dev/tapgate/shared/secret"
 	"github.com/tapgate-dev/tapgate/shared/store"
 )
 
@@ -30,7 +30,7 @@ const (
 // Registry reads through a short cache, which its own writes drop.
 type Registry struct {
 	store store.Store
-	box   *seal.Box
+	box   *secret.Box
 	now   func() time.Time
 
 	mu sync.Mutex
@@ -43,7 +43,7 @@ type Registry struct {
 }
 
 // New returns a registry that has read nothing yet.
-func New(s store.Store, box *seal.Box) *Registry {
+func New(s store.Store, box *secret.Box) *Registry {
 	return &Registry{store: s, box: box, now: time.Now, apps: map[string]cached[*App]{}}
 }
 

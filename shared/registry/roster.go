@@ -13,13 +13,13 @@ type roster struct {
 	// RevokedFirst holds the digests of first admin keys that were revoked.
 	RevokedFirst []string                 `json:"revoked_first,omitempty"`
 	Webhooks     map[string]storedWebhook `json:"webhooks,omitempty"`
-	Crowded      map[store.Owner]int64    `json:"crowded,omitempty"` // until when, in epoch seconds
+	NearQuota    map[store.Owner]int64    `json:"crowded,omitempty"` // until when, in epoch seconds
 }
 
 func rosterKey() store.Key { return store.Key{Partition: partition, Sort: "roster"} }
 
 func decodeRoster(item store.Item) (*roster, error) {
-	decoded := &roster{Keys: map[string]storedKey{}, Webhooks: map[string]storedWebhook{}, Crowded: map[store.Owner]int64{}}
+	decoded := &roster{Keys: map[string]storedKey{}, Webhooks: map[string]storedWebhook{}, NearQuota: map[store.Owner]int64{}}
 	return decoded, decodeDocument(item, decoded)
 }
 

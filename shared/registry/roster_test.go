@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tapgate-dev/tapgate/shared/must"
+	"github.com/tapgate-dev/tapgate/infra/e2e/must"
 	"github.com/tapgate-dev/tapgate/shared/problem"
 	"github.com/tapgate-dev/tapgate/shared/registry"
 	"github.com/tapgate-dev/tapgate/shared/store"
@@ -25,7 +25,7 @@ func TestKeysWebhooksAndMarksTakeOneRead(t *testing.T) {
 	}
 	second := must.Get(admin.RotateWebhook(ctx, "host", time.Hour, "k"))
 	table.wantGets(1, func() {
-		if must.Get(hot.FindKey(ctx, key)) != id || must.Get(hot.FindKey(ctx, key+"x")) != "" || must.Get(hot.Crowded(ctx, "someone")) {
+		if must.Get(hot.FindKey(ctx, key)) != id || must.Get(hot.FindKey(ctx, key+"x")) != "" || must.Get(hot.NearQuota(ctx, "someone")) {
 			t.Error("want only the key itself found, and nobody crowded")
 		}
 		if must.Get(hot.Webhooks(ctx))[0].URL != "https://host.example/new" || !slices.Equal(must.Get(hot.WebhookSecrets(ctx, "host")), []string{second, first}) {
@@ -57,14 +57,14 @@ func TestMarksAreBoundedAndLapse(t *testing.T) {
 	owner := func(i int) store.Owner { return store.OwnerOf(fmt.Sprint(i)) }
 	for i := range 201 {
 		table.advance(time.Second)
-		check(t, r.MarkCrowded(ctx, owner(i)))
+		check(t, r.MarkNearQuota(ctx, owner(i)))
 	}
-	if must.Get(r.Crowded(ctx, owner(0))) || !must.Get(r.Crowded(ctx, owner(1))) {
+	if must.Get(r.NearQuota(ctx, owner(0))) || !must.Get(r.NearQuota(ctx, owner(1))) {
 		t.Error("want only the oldest mark dropped")
 	}
-	table.wantGets(0, func() { check(t, r.MarkCrowded(ctx, owner(200))) })
+	table.wantGets(0, func() { check(t, r.MarkNearQuota(ctx, owner(200))) })
 	table.advance(time.Hour)
-	if must.Get(r.Crowded(ctx, owner(200))) {
+	if must.Get(r.NearQuota(ctx, owner(200))) {
 		t.Error("the mark outlived its hour")
 	}
 }

@@ -11,12 +11,11 @@ import (
 	"time"
 
 	"github.com/tapgate-dev/tapgate/shared/manifest"
-	"github.com/tapgate-dev/tapgate/shared/page"
 	"github.com/tapgate-dev/tapgate/shared/registry"
-	"github.com/tapgate-dev/tapgate/shared/seal"
 	"github.com/tapgate-dev/tapgate/shared/secret"
 	"github.com/tapgate-dev/tapgate/shared/store"
 	"github.com/tapgate-dev/tapgate/shared/store/bolt"
+	"github.com/tapgate-dev/tapgate/shared/store/page"
 )
 
 // table is a real store that counts reads, and lets a test step in.
@@ -57,7 +56,7 @@ func (b *table) Apply(ctx context.Context, key store.Key, move store.Move) (stor
 
 // process returns a registry with a cache of its own.
 func (b *table) process() *registry.Registry {
-	r := registry.New(b, seal.New(secret.Fixed("root")))
+	r := registry.New(b, secret.NewBox(secret.Fixed("root")))
 	r.SetClock(func() time.Time { return time.Unix(1_800_000_000, b.elapsed.Add(1)) })
 	return r
 }

@@ -1,4 +1,4 @@
-// Package secret hands out the deployment's own secrets.
+// Package secret hands out the deployment's own secrets, and encrypts under them.
 package secret
 
 import (

@@ -10,15 +10,14 @@ import (
 	"github.com/tapgate-dev/tapgate/shared/api"
 	"github.com/tapgate-dev/tapgate/shared/auth"
 	"github.com/tapgate-dev/tapgate/shared/blob"
-	"github.com/tapgate-dev/tapgate/shared/env"
 	"github.com/tapgate-dev/tapgate/shared/files"
+	"github.com/tapgate-dev/tapgate/shared/function/env"
 	"github.com/tapgate-dev/tapgate/shared/gate/records"
 	"github.com/tapgate-dev/tapgate/shared/gate/view"
 	"github.com/tapgate-dev/tapgate/shared/logline"
 	"github.com/tapgate-dev/tapgate/shared/notify"
 	"github.com/tapgate-dev/tapgate/shared/quota"
 	"github.com/tapgate-dev/tapgate/shared/registry"
-	"github.com/tapgate-dev/tapgate/shared/seal"
 	"github.com/tapgate-dev/tapgate/shared/secret"
 	"github.com/tapgate-dev/tapgate/shared/store"
 )
@@ -38,7 +37,7 @@ type Platform struct {
 // with the packages below this one. Nothing but a main and the local server is handed the whole of it.
 type Service struct {
 	Platform
-	Box      *seal.Box
+	Box      *secret.Box
 	Registry *registry.Registry
 	Auth     *auth.Authenticator
 	Files    *files.Files
@@ -50,7 +49,7 @@ type Service struct {
 // New puts the parts together.
 func New(p Platform) *Service {
 	settings := p.Settings
-	s := &Service{Platform: p, Box: seal.New(p.Secret(settings.RootSecret)), Log: logline.New(p.Output, settings.Stage)}
+	s := &Service{Platform: p, Box: secret.NewBox(p.Secret(settings.RootSecret)), Log: logline.New(p.Output, settings.Stage)}
 	s.Registry = registry.New(p.Store, s.Box)
 	s.Auth = auth.New(auth.Config{
 		Registry: s.Registry, Box: s.Box,
@@ -71,6 +70,6 @@ func (s *Service) Handler(function string, routes ...api.Route) http.Handler {
 }
 
 // Dispatcher returns what turns the table's writes into pushes and jobs.
-func (s *Service) Dispatcher(queues notify.Queues, sockets notify.Teller) *notify.Dispatcher {
+func (s *Service) Dispatcher(queues notify.Queues, sockets notify.Pusher) *notify.Dispatcher {
 	return &notify.Dispatcher{Records: s.Views.Records, Registry: s.Registry, Quota: s.Quota, Queues: queues, Sockets: sockets}
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/aws/aws-lambda-go/events"
 
 	"github.com/tapgate-dev/tapgate/infra/e2e/deployed"
-	"github.com/tapgate-dev/tapgate/infra/local/dynalite"
+	"github.com/tapgate-dev/tapgate/infra/standin/dynalite"
 	"github.com/tapgate-dev/tapgate/shared/function"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
 )

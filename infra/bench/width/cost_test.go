@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/tapgate-dev/tapgate/infra/e2e/deployed"
-	"github.com/tapgate-dev/tapgate/infra/local/dynalite"
+	"github.com/tapgate-dev/tapgate/infra/standin/dynalite"
 	"github.com/tapgate-dev/tapgate/shared/gate/view"
 )
 

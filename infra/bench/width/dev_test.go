@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/tapgate-dev/tapgate/infra/e2e/world"
-	"github.com/tapgate-dev/tapgate/infra/local"
+	"github.com/tapgate-dev/tapgate/infra/internal/local"
 )
 
 // dev is the tapgate command, and a folder for its server.

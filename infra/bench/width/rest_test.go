@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tapgate-dev/tapgate/infra/local/demoapps/oauth"
+	"github.com/tapgate-dev/tapgate/infra/standin/oauth"
 	"github.com/tapgate-dev/tapgate/shared/sdk/agent"
 )
 
@@ -110,10 +110,10 @@ func (t tour) administration() {
 		return t.visit(t.admin, strings.Replace(route, " ", " /v1/admin", 1), body, values...)
 	}
 	// An untidy path gets a redirect, which leaves the outcome unknown.
-	t.send(t.admin, "PUT /v1/admin/apps/spare", object{"id": "spare", "url": t.apps + "//moved", "actions": []object{{"id": "look", "risk": "read"}}})
-	doubtful := t.want(t.send(t.agent, "POST /v1/invocations", object{"user": t.id, "app": "spare", "action": "look"}), "unknown")
+	t.send(t.admin, "PUT /v1/admin/apps/spare", object{"id": "spare", "url": t.apps + "//moved", "actions": []object{{"id": "add", "undo": object{"action": "drop"}}, {"id": "drop"}}})
+	unknown := t.want(t.send(t.agent, "POST /v1/invocations", object{"user": t.id, "app": "spare", "action": "add", "offered": []string{"drop"}}), "unknown")
 	admin("GET /invocations?state=unknown", nil)
-	admin("POST /invocations/{id}/resolve", object{"state": "failed"}, doubtful.Text("id"))
+	admin("POST /invocations/{id}/resolve", object{"state": "failed"}, unknown.Text("id"))
 
 	admin("GET /apps", nil)
 	admin("PUT /apps/{app}/secrets/{name}", object{"value": rand.Text()}, "spare", "KEY")

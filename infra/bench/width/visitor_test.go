@@ -10,7 +10,7 @@ import (
 	"github.com/coder/websocket"
 
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
-	"github.com/tapgate-dev/tapgate/shared/sleep"
+	"github.com/tapgate-dev/tapgate/shared/store"
 )
 
 const (
@@ -36,7 +36,7 @@ func (v *visitor) visit(ctx, open context.Context) {
 	}
 }
 
-func think(ctx context.Context) bool { return sleep.For(ctx, rand.N(2*meanThought)) == nil }
+func think(ctx context.Context) bool { return store.Sleep(ctx, rand.N(2*meanThought)) == nil }
 
 func (v *visitor) session(ctx, open context.Context) {
 	socket, _, err := websocket.Dial(ctx, v.send(ctx, "Socket ticket", v.user, "POST /v1/socket-tickets", nil).Text("url"), nil) //nolint:bodyclose // the connection owns it

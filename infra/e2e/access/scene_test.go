@@ -14,7 +14,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/tapgate-dev/tapgate/infra/e2e/world"
-	"github.com/tapgate-dev/tapgate/infra/local/demoapps/oauth"
+	"github.com/tapgate-dev/tapgate/infra/standin/oauth"
 	"github.com/tapgate-dev/tapgate/shared/function"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/sdk/mcpapp"

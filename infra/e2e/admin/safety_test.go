@@ -3,10 +3,10 @@ package admin_test
 import (
 	"testing"
 
+	"github.com/tapgate-dev/tapgate/infra/e2e/must"
 	"github.com/tapgate-dev/tapgate/infra/e2e/world"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/manifest"
-	"github.com/tapgate-dev/tapgate/shared/must"
 	"github.com/tapgate-dev/tapgate/shared/registry"
 )
 

@@ -11,7 +11,7 @@ import (
 	"github.com/aws/aws-lambda-go/events"
 
 	"github.com/tapgate-dev/tapgate/infra/e2e/poll"
-	"github.com/tapgate-dev/tapgate/infra/local/fakeaws"
+	"github.com/tapgate-dev/tapgate/infra/standin/fakeaws"
 	"github.com/tapgate-dev/tapgate/shared/function"
 )
 

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/tapgate-dev/tapgate/infra/e2e/deployed"
-	"github.com/tapgate-dev/tapgate/infra/local/samples"
+	"github.com/tapgate-dev/tapgate/infra/standin/samples"
 	"github.com/tapgate-dev/tapgate/shared/function"
 )
 

@@ -10,9 +10,9 @@ import (
 	"testing"
 
 	"github.com/tapgate-dev/tapgate/infra/e2e/deployed"
-	"github.com/tapgate-dev/tapgate/infra/local/fakeaws"
-	"github.com/tapgate-dev/tapgate/infra/local/samples"
-	"github.com/tapgate-dev/tapgate/shared/awsclient"
+	"github.com/tapgate-dev/tapgate/infra/standin/fakeaws"
+	"github.com/tapgate-dev/tapgate/infra/standin/samples"
+	"github.com/tapgate-dev/tapgate/shared/aws/awsclient"
 	"github.com/tapgate-dev/tapgate/shared/function"
 )
 

@@ -16,8 +16,8 @@ import (
 	"time"
 
 	"github.com/tapgate-dev/tapgate/infra/e2e/deployed"
-	"github.com/tapgate-dev/tapgate/infra/local/demoapps"
-	"github.com/tapgate-dev/tapgate/infra/local/samples"
+	"github.com/tapgate-dev/tapgate/infra/internal/demo/demoapps"
+	"github.com/tapgate-dev/tapgate/infra/standin/samples"
 	"github.com/tapgate-dev/tapgate/shared/auth"
 	"github.com/tapgate-dev/tapgate/shared/function"
 )

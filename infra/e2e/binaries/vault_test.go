@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tapgate-dev/tapgate/infra/local/demoapps/oauth"
+	"github.com/tapgate-dev/tapgate/infra/standin/oauth"
 	"github.com/tapgate-dev/tapgate/shared/function"
 )
 

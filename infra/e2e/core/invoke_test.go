@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
-	"github.com/tapgate-dev/tapgate/shared/stamp"
+	"github.com/tapgate-dev/tapgate/shared/text"
 )
 
 func TestAskOrRun(t *testing.T) {
@@ -60,7 +60,7 @@ func TestTheLineIsExactlyThisShape(t *testing.T) {
 		}
 		reply.Want("blocks", fmt.Sprintf(
 			`[{"id":%q,"type":"action_done","fallback_text":"Shop: Add Oat Milk 1L to your cart. %s","props":{"invocation_id":%q,"action_name":"add","text":%[2]q,"undo_until":%[4]q}}]`,
-			reply.Text("blocks/0/id"), say, reply.Text("id"), stamp.Format(finished.Add(10*time.Minute))))
+			reply.Text("blocks/0/id"), say, reply.Text("id"), text.Timestamp(finished.Add(10*time.Minute))))
 	})
 }
 

@@ -9,9 +9,9 @@ import (
 	"testing"
 
 	"github.com/tapgate-dev/tapgate/infra/e2e/world"
-	"github.com/tapgate-dev/tapgate/infra/local"
-	"github.com/tapgate-dev/tapgate/infra/local/dynalite"
-	"github.com/tapgate-dev/tapgate/shared/awsclient"
+	"github.com/tapgate-dev/tapgate/infra/internal/local"
+	"github.com/tapgate-dev/tapgate/infra/standin/dynalite"
+	"github.com/tapgate-dev/tapgate/shared/aws/awsclient"
 	"github.com/tapgate-dev/tapgate/shared/service"
 	"github.com/tapgate-dev/tapgate/shared/store/dynamo"
 )

@@ -15,8 +15,8 @@ import (
 	"testing"
 
 	"github.com/tapgate-dev/tapgate/infra/e2e/deployed"
-	"github.com/tapgate-dev/tapgate/infra/local"
-	"github.com/tapgate-dev/tapgate/shared/must"
+	"github.com/tapgate-dev/tapgate/infra/e2e/must"
+	"github.com/tapgate-dev/tapgate/infra/internal/local"
 )
 
 // dev is `tapgate dev` under load.

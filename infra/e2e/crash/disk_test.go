@@ -10,7 +10,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/tapgate-dev/tapgate/shared/must"
+	"github.com/tapgate-dev/tapgate/infra/e2e/must"
 )
 
 // Only root can make a small disk. Anyone can limit the size of a file, which

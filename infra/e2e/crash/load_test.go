@@ -14,12 +14,12 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tapgate-dev/tapgate/infra/e2e/must"
 	"github.com/tapgate-dev/tapgate/infra/e2e/poll"
 	"github.com/tapgate-dev/tapgate/shared/auth"
-	"github.com/tapgate-dev/tapgate/shared/env"
+	"github.com/tapgate-dev/tapgate/shared/function/env"
 	"github.com/tapgate-dev/tapgate/shared/invocation"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
-	"github.com/tapgate-dev/tapgate/shared/must"
 )
 
 var (

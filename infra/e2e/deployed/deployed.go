@@ -19,11 +19,11 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/tapgate-dev/tapgate/infra/local/dynalite"
-	"github.com/tapgate-dev/tapgate/infra/local/fakeaws"
-	"github.com/tapgate-dev/tapgate/shared/awsclient"
-	"github.com/tapgate-dev/tapgate/shared/env"
+	"github.com/tapgate-dev/tapgate/infra/standin/dynalite"
+	"github.com/tapgate-dev/tapgate/infra/standin/fakeaws"
+	"github.com/tapgate-dev/tapgate/shared/aws/awsclient"
 	"github.com/tapgate-dev/tapgate/shared/function"
+	"github.com/tapgate-dev/tapgate/shared/function/env"
 	"github.com/tapgate-dev/tapgate/shared/store/dynamo"
 )
 

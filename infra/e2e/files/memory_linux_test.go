@@ -18,9 +18,9 @@ import (
 	"github.com/tapgate-dev/tapgate/infra/e2e/deployed"
 	"github.com/tapgate-dev/tapgate/infra/e2e/world"
 	"github.com/tapgate-dev/tapgate/shared/auth"
-	"github.com/tapgate-dev/tapgate/shared/env"
 	"github.com/tapgate-dev/tapgate/shared/files/file"
 	"github.com/tapgate-dev/tapgate/shared/function"
+	"github.com/tapgate-dev/tapgate/shared/function/env"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
 )
 

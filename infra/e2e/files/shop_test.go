@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/tapgate-dev/tapgate/infra/e2e/world"
-	"github.com/tapgate-dev/tapgate/infra/local/demoapps/oauth"
+	"github.com/tapgate-dev/tapgate/infra/standin/oauth"
 	"github.com/tapgate-dev/tapgate/shared/function"
 )
 

@@ -11,14 +11,15 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tapgate-dev/tapgate/infra/local"
+	"github.com/tapgate-dev/tapgate/infra/internal/demo"
+	"github.com/tapgate-dev/tapgate/infra/internal/local"
 	"github.com/tapgate-dev/tapgate/shared/sdk/agent"
 )
 
-// demo starts what `tapgate dev` serves.
-func demo() (url, key string, stop func()) {
+// serveDemo starts what `tapgate dev` serves.
+func serveDemo() (url, key string, stop func()) {
 	dir := must(os.MkdirTemp("", "tapgate"))
-	server := must(local.Start(context.Background(), local.Config{Listen: "127.0.0.1:0", Dir: dir, Demo: true, Log: io.Discard}))
+	server := must(local.Start(context.Background(), local.Config{Listen: "127.0.0.1:0", Dir: dir, Mount: demo.Mount, Log: io.Discard}))
 	return server.URL, server.AgentKey, func() {
 		http.DefaultClient.CloseIdleConnections()
 		_ = server.Close()
@@ -27,7 +28,7 @@ func demo() (url, key string, stop func()) {
 }
 
 func ExampleClient_Tools() {
-	url, key, stop := demo()
+	url, key, stop := serveDemo()
 	defer stop()
 	ctx := context.Background()
 
@@ -57,7 +58,7 @@ func ExampleClient_Tools() {
 }
 
 func ExampleClient_Wait() {
-	url, key, stop := demo()
+	url, key, stop := serveDemo()
 	defer stop()
 	ctx, client := context.Background(), must(agent.New(agent.Config{URL: url, Key: key}))
 

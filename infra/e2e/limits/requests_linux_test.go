@@ -63,9 +63,9 @@ func testFormBodies(s *stage) {
 	url := s.serve(func(http.ResponseWriter, *http.Request) {})
 	s.app("shop", "", `[{id: post, http: {method: POST, url: "`+url+`", headers: {Content-Type: application/x-www-form-urlencoded}}}]`)
 	post := func(name string, items int) world.Reply {
-		return s.user.Respond(s.invoke("shop", "post", `{"`+name+`":[`+numbered(items, "1", ",")+"]}").Card(), "accept")
+		return s.invoke("shop", "post", `{"`+name+`":[`+numbered(items, "1", ",")+"]}")
 	}
-	post("items", 65000).Want("state", "done")
+	s.user.Respond(post("items", 65000).Card(), "accept").Want("state", "done")
 	post(strings.Repeat("k", 60000), 30000).Want("state", "failed").Mentions("error", "2 MB")
 }
 

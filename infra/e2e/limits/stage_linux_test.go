@@ -15,8 +15,8 @@ import (
 	"github.com/tapgate-dev/tapgate/infra/e2e/deployed"
 	"github.com/tapgate-dev/tapgate/infra/e2e/world"
 	"github.com/tapgate-dev/tapgate/shared/auth"
-	"github.com/tapgate-dev/tapgate/shared/env"
 	"github.com/tapgate-dev/tapgate/shared/function"
+	"github.com/tapgate-dev/tapgate/shared/function/env"
 )
 
 const (

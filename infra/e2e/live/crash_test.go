@@ -16,7 +16,7 @@ import (
 	"time"
 
 	"github.com/tapgate-dev/tapgate/infra/e2e/world"
-	"github.com/tapgate-dev/tapgate/infra/local"
+	"github.com/tapgate-dev/tapgate/infra/internal/local"
 )
 
 const configVariable = "TAPGATE_TEST_SERVE"

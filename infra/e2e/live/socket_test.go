@@ -11,7 +11,7 @@ import (
 
 	"github.com/tapgate-dev/tapgate/infra/e2e/world"
 	"github.com/tapgate-dev/tapgate/shared/auth"
-	"github.com/tapgate-dev/tapgate/shared/env"
+	"github.com/tapgate-dev/tapgate/shared/function/env"
 	"github.com/tapgate-dev/tapgate/shared/notify/socket"
 )
 

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/tapgate-dev/tapgate/infra/e2e/world"
-	"github.com/tapgate-dev/tapgate/infra/local/background"
+	"github.com/tapgate-dev/tapgate/infra/internal/local/background"
 )
 
 func TestAnApprovalAnHourLaterWakesTheAgent(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/tapgate-dev/tapgate/infra/e2e/world"
-	"github.com/tapgate-dev/tapgate/infra/local"
+	"github.com/tapgate-dev/tapgate/infra/internal/local"
 )
 
 // makeDev starts the server on a free port, and returns once it is serving.

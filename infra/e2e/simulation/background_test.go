@@ -9,9 +9,9 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/tapgate-dev/tapgate/infra/e2e/must"
 	"github.com/tapgate-dev/tapgate/shared/invocation"
 	"github.com/tapgate-dev/tapgate/shared/logline"
-	"github.com/tapgate-dev/tapgate/shared/must"
 	"github.com/tapgate-dev/tapgate/shared/notify"
 	"github.com/tapgate-dev/tapgate/shared/notify/socket"
 	"github.com/tapgate-dev/tapgate/shared/notify/worker"
@@ -59,7 +59,7 @@ func (w *world) startBackground() {
 
 type nobody struct{}
 
-func (nobody) Tell(context.Context, store.Owner, []socket.Message) error { return nil }
+func (nobody) Push(context.Context, store.Owner, []socket.Message) error { return nil }
 
 type faultyQueue struct{ *world }
 
@@ -128,7 +128,7 @@ func (w *world) work(i int, again bool) *process {
 		w.queue = slices.Delete(w.queue, i, i+1)
 	}
 	return w.begin("worker", func(ctx context.Context, p *process) {
-		w.log("%s takes the job of revision %d", p.name, job.Visit.Revision)
+		w.log("%s takes the job of revision %d", p.name, job.Wakeup.Revision)
 		err := w.worker.Do(ctx, job)
 		if err != nil && strings.HasPrefix(err.Error(), "panic") {
 			panic(err)

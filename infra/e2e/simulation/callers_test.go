@@ -9,15 +9,15 @@ import (
 
 	"github.com/tapgate-dev/tapgate/shared/account"
 	"github.com/tapgate-dev/tapgate/shared/auth"
-	"github.com/tapgate-dev/tapgate/shared/block"
 	"github.com/tapgate-dev/tapgate/shared/call"
 	"github.com/tapgate-dev/tapgate/shared/gate"
 	"github.com/tapgate-dev/tapgate/shared/gate/view"
 	"github.com/tapgate-dev/tapgate/shared/invocation"
+	"github.com/tapgate-dev/tapgate/shared/invocation/block"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
-	"github.com/tapgate-dev/tapgate/shared/page"
 	"github.com/tapgate-dev/tapgate/shared/problem"
 	"github.com/tapgate-dev/tapgate/shared/store"
+	"github.com/tapgate-dev/tapgate/shared/store/page"
 )
 
 var (

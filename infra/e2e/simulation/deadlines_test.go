@@ -7,12 +7,12 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tapgate-dev/tapgate/infra/e2e/must"
 	"github.com/tapgate-dev/tapgate/shared/gate/view"
 	"github.com/tapgate-dev/tapgate/shared/invocation"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
-	"github.com/tapgate-dev/tapgate/shared/must"
-	"github.com/tapgate-dev/tapgate/shared/page"
 	"github.com/tapgate-dev/tapgate/shared/store"
+	"github.com/tapgate-dev/tapgate/shared/store/page"
 )
 
 // deadlinesAreKept judges each process by its own clock: nothing is ended
@@ -85,7 +85,7 @@ func (w *world) lookAt(s *subject) ending {
 		end.cards[c.ID] = w.draw(c.ID).Props.State
 	}
 	end.listed = w.finds(s, invocation.AllCards(s.id.Owner())) || w.finds(s, invocation.ReadyToRun(s.id.Owner()))
-	end.inDoubt = slices.ContainsFunc(must.Get(w.observer.InDoubt(ctx, asAdmin, all)).Invocations, func(listed jsonval.Value) bool {
+	end.inDoubt = slices.ContainsFunc(must.Get(w.observer.ListUnknown(ctx, asAdmin, all)).Invocations, func(listed jsonval.Value) bool {
 		return jsonval.String(jsonval.Get(listed, "id")) == string(s.id)
 	})
 	return end

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tapgate-dev/tapgate/shared/block"
 	"github.com/tapgate-dev/tapgate/shared/invocation"
+	"github.com/tapgate-dev/tapgate/shared/invocation/block"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/manifest"
 )

@@ -11,13 +11,12 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tapgate-dev/tapgate/infra/e2e/must"
 	"github.com/tapgate-dev/tapgate/shared/account"
 	"github.com/tapgate-dev/tapgate/shared/files"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/manifest/source"
-	"github.com/tapgate-dev/tapgate/shared/must"
 	"github.com/tapgate-dev/tapgate/shared/registry"
-	"github.com/tapgate-dev/tapgate/shared/seal"
 	"github.com/tapgate-dev/tapgate/shared/secret"
 	"github.com/tapgate-dev/tapgate/shared/store"
 	"github.com/tapgate-dev/tapgate/shared/store/memory"
@@ -149,7 +148,7 @@ func (k kind) describe(action object, v version) {
 // scenery is what every history shares, and none changes. Each version of the
 // manifest has a registry of its own, so that no cache keeps real time.
 type scenery struct {
-	box          *seal.Box
+	box          *secret.Box
 	registries   map[version]*registry.Registry
 	account      store.Item // the user's, once connected
 	otherAccount store.Item // which they may connect in its place
@@ -166,7 +165,7 @@ var theScenery = sync.OnceValue(func() *scenery {
 	defer provider.Close()
 
 	ctx := context.Background()
-	s := &scenery{box: seal.New(secret.Fixed(strings.Repeat("k", 52))), registries: map[version]*registry.Registry{}, blobs: blobs{}}
+	s := &scenery{box: secret.NewBox(secret.Fixed(strings.Repeat("k", 52))), registries: map[version]*registry.Registry{}, blobs: blobs{}}
 	for _, v := range versions {
 		table := memory.Of()
 		r := registry.New(table, s.box)

@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tapgate-dev/tapgate/infra/e2e/must"
 	"github.com/tapgate-dev/tapgate/shared/call"
-	"github.com/tapgate-dev/tapgate/shared/must"
 	"github.com/tapgate-dev/tapgate/shared/store"
 )
 

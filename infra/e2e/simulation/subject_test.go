@@ -8,11 +8,11 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/tapgate-dev/tapgate/infra/e2e/must"
 	"github.com/tapgate-dev/tapgate/shared/call"
 	"github.com/tapgate-dev/tapgate/shared/gate"
 	"github.com/tapgate-dev/tapgate/shared/invocation"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
-	"github.com/tapgate-dev/tapgate/shared/must"
 	"github.com/tapgate-dev/tapgate/shared/problem"
 	"github.com/tapgate-dev/tapgate/shared/store"
 )
@@ -153,7 +153,7 @@ func (w *world) wrote(s *subject, move *sentMove, item store.Item) {
 	}
 	w.reached[move.Name] = true
 	w.log("%s: %s leaves %s %s, card %q, attempts %d/%d", move.by.name, move.Name, s.proposal.Key, w.stateAt(move.key), after.Card, after.Run.Attempt, after.Undo.Attempt)
-	if after.News.Has(invocation.CardOpened) {
+	if after.Events.Has(invocation.CardOpened) {
 		shown := w.draw(after.LastCard().String())
 		s.cards, w.reached[shown.Type] = append(s.cards, shown), true
 	}

@@ -9,12 +9,12 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tapgate-dev/tapgate/infra/e2e/must"
 	"github.com/tapgate-dev/tapgate/shared/account"
 	"github.com/tapgate-dev/tapgate/shared/files"
 	"github.com/tapgate-dev/tapgate/shared/gate"
 	"github.com/tapgate-dev/tapgate/shared/gate/records"
 	"github.com/tapgate-dev/tapgate/shared/gate/view"
-	"github.com/tapgate-dev/tapgate/shared/must"
 	"github.com/tapgate-dev/tapgate/shared/quota"
 	"github.com/tapgate-dev/tapgate/shared/registry"
 	"github.com/tapgate-dev/tapgate/shared/store"

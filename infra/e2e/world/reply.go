@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tapgate-dev/tapgate/shared/clip"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
+	"github.com/tapgate-dev/tapgate/shared/text"
 )
 
 // Reply is what the API answered. Its paths are names and indexes joined by slashes.
@@ -20,7 +20,7 @@ type Reply struct {
 
 func (r Reply) fail(format string, args ...any) {
 	r.t.Helper()
-	r.t.Fatalf("%s: "+format+"\n%d %s", append(append([]any{r.request}, args...), r.Status, clip.To(string(r.Body), 2000))...)
+	r.t.Fatalf("%s: "+format+"\n%d %s", append(append([]any{r.request}, args...), r.Status, text.Clip(string(r.Body), 2000))...)
 }
 
 // OK stops the test unless the request succeeded.
@@ -45,7 +45,7 @@ func (r Reply) Refused(status int, code string) Reply {
 func (r Reply) Want(path, value string) Reply {
 	r.t.Helper()
 	if got := r.Text(path); got != value {
-		r.fail("%s is %q, want %q", path, clip.To(got, 300), clip.To(value, 300))
+		r.fail("%s is %q, want %q", path, text.Clip(got, 300), text.Clip(value, 300))
 	}
 	return r
 }

@@ -12,10 +12,11 @@ import (
 	"time"
 
 	"github.com/tapgate-dev/tapgate/infra/e2e/poll"
-	"github.com/tapgate-dev/tapgate/infra/local"
-	"github.com/tapgate-dev/tapgate/infra/local/dynalite"
+	"github.com/tapgate-dev/tapgate/infra/internal/demo"
+	"github.com/tapgate-dev/tapgate/infra/internal/local"
+	"github.com/tapgate-dev/tapgate/infra/standin/dynalite"
 	"github.com/tapgate-dev/tapgate/shared/auth"
-	"github.com/tapgate-dev/tapgate/shared/env"
+	"github.com/tapgate-dev/tapgate/shared/function/env"
 )
 
 // World is one server and its callers.
@@ -34,7 +35,7 @@ type Option func(testing.TB, *local.Config)
 func OnDynamoDB(tb testing.TB, config *local.Config) { config.DynamoDB = dynalite.Start(tb) }
 
 // WithDemo loads the demo and its apps.
-func WithDemo(_ testing.TB, config *local.Config) { config.Demo = true }
+func WithDemo(_ testing.TB, config *local.Config) { config.Mount = demo.Mount }
 
 // Each runs the test on both stores.
 func Each(t *testing.T, test func(*testing.T, *World), options ...Option) {

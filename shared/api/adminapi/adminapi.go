@@ -13,7 +13,7 @@ import (
 	"github.com/tapgate-dev/tapgate/shared/manifest"
 	"github.com/tapgate-dev/tapgate/shared/problem"
 	"github.com/tapgate-dev/tapgate/shared/registry"
-	"github.com/tapgate-dev/tapgate/shared/stamp"
+	"github.com/tapgate-dev/tapgate/shared/text"
 )
 
 // Config is what the admin's routes need.
@@ -88,7 +88,7 @@ func optionalTime(t time.Time) string {
 	if t.IsZero() {
 		return ""
 	}
-	return stamp.Format(t)
+	return text.Timestamp(t)
 }
 
 func invalid(format string, args ...any) error {

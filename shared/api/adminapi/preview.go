@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/tapgate-dev/tapgate/shared/api"
-	"github.com/tapgate-dev/tapgate/shared/block"
+	"github.com/tapgate-dev/tapgate/shared/invocation/block"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/manifest"
 	"github.com/tapgate-dev/tapgate/shared/manifest/arguments"

@@ -7,15 +7,15 @@ import (
 	"time"
 
 	"github.com/tapgate-dev/tapgate/shared/api"
+	"github.com/tapgate-dev/tapgate/shared/api/adminapi/erase"
 	"github.com/tapgate-dev/tapgate/shared/api/viewapi"
-	"github.com/tapgate-dev/tapgate/shared/erase"
 	"github.com/tapgate-dev/tapgate/shared/gate"
 	"github.com/tapgate-dev/tapgate/shared/gate/view"
 	"github.com/tapgate-dev/tapgate/shared/invocation"
 	"github.com/tapgate-dev/tapgate/shared/problem"
 	"github.com/tapgate-dev/tapgate/shared/registry"
-	"github.com/tapgate-dev/tapgate/shared/stamp"
 	"github.com/tapgate-dev/tapgate/shared/store"
+	"github.com/tapgate-dev/tapgate/shared/text"
 )
 
 func (h handlers) listUnknown(r *api.Request) (any, error) {
@@ -26,7 +26,7 @@ func (h handlers) listUnknown(r *api.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return h.Views.InDoubt(r.Context(), viewapi.Viewer(r), wanted)
+	return h.Views.ListUnknown(r.Context(), viewapi.Viewer(r), wanted)
 }
 
 func (h handlers) resolve(r *api.Request) (any, error) {
@@ -100,7 +100,7 @@ func (h handlers) listAudit(r *api.Request) (any, error) {
 	entries, next, err := h.Registry.Audit(r.Context(), wanted)
 	views := make([]entryView, len(entries))
 	for i, e := range entries {
-		views[i] = entryView{stamp.Format(time.UnixMilli(e.AtMS)), e.By, e.ByName, e.What, e.Subject, e.Detail, e.Unconfirmed}
+		views[i] = entryView{text.Timestamp(time.UnixMilli(e.AtMS)), e.By, e.ByName, e.What, e.Subject, e.Detail, e.Unconfirmed}
 	}
 	return object{"entries": views, "next_cursor": next}, err
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/tapgate-dev/tapgate/shared/function"
 	"github.com/tapgate-dev/tapgate/shared/gate"
 	"github.com/tapgate-dev/tapgate/shared/problem"
-	"github.com/tapgate-dev/tapgate/shared/stamp"
+	"github.com/tapgate-dev/tapgate/shared/text"
 )
 
 // Routes returns the routes of the connect function.
@@ -64,7 +64,7 @@ func (h handlers) list(r *api.Request) (any, error) {
 	found, err := h.accounts.List(r.Context(), r.Caller.User)
 	listed := make([]connection, len(found))
 	for i, c := range found {
-		listed[i] = connection{c.App, c.Key, c.Label, c.Scopes, stamp.Format(c.ConnectedAt)}
+		listed[i] = connection{c.App, c.Key, c.Label, c.Scopes, text.Timestamp(c.ConnectedAt)}
 	}
 	return struct {
 		Accounts []connection `json:"accounts"`

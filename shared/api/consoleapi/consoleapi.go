@@ -25,7 +25,7 @@ func policy(local bool) string {
 		"; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
 }
 
-// Routes serves what infra/console builds.
+// Routes serves what infra/internal/console builds.
 func Routes(files fs.FS, local bool) []api.Route {
 	file := func(r *api.Request) (any, error) {
 		return serve(files, cmp.Or(r.PathValue("file"), "index.html"), policy(local))

@@ -11,7 +11,7 @@ import (
 	"github.com/tapgate-dev/tapgate/shared/files/file"
 	"github.com/tapgate-dev/tapgate/shared/function"
 	"github.com/tapgate-dev/tapgate/shared/problem"
-	"github.com/tapgate-dev/tapgate/shared/stamp"
+	"github.com/tapgate-dev/tapgate/shared/text"
 )
 
 // Routes returns the routes of the files function.
@@ -112,7 +112,7 @@ func (h handlers) consents(r *api.Request) (any, error) {
 	found, next, err := h.files.Consents(r.Context(), r.Caller.User, project(r), page)
 	listed := make([]consent, len(found))
 	for i, c := range found {
-		listed[i] = consent{c.ID, c.Project, c.From, c.To, stamp.Format(c.GrantedAt)}
+		listed[i] = consent{c.ID, c.Project, c.From, c.To, text.Timestamp(c.GrantedAt)}
 	}
 	return struct {
 		Consents   []consent `json:"consents"`

@@ -8,8 +8,8 @@ import (
 	"github.com/tapgate-dev/tapgate/shared/notify/socket"
 	"github.com/tapgate-dev/tapgate/shared/problem"
 	"github.com/tapgate-dev/tapgate/shared/registry"
-	"github.com/tapgate-dev/tapgate/shared/stamp"
 	"github.com/tapgate-dev/tapgate/shared/store"
+	"github.com/tapgate-dev/tapgate/shared/text"
 )
 
 type handlers struct {
@@ -48,7 +48,7 @@ func (h handlers) panelToken(r *api.Request) (any, error) {
 		return nil, err
 	}
 	token, expires, err := h.auth.PanelToken(r.Context(), r.Caller.User, store.AppIdentity(app.ID, app.Instance()))
-	return credential{Token: token, ExpiresAt: stamp.Format(expires)}, err
+	return credential{Token: token, ExpiresAt: text.Timestamp(expires)}, err
 }
 
 func (h handlers) socketTicket(r *api.Request) (any, error) {
@@ -56,5 +56,5 @@ func (h handlers) socketTicket(r *api.Request) (any, error) {
 		return nil, err
 	}
 	ticket, err := h.sockets.Issue(r.Context(), r.Caller)
-	return credential{URL: ticket.URL, ExpiresAt: stamp.Format(ticket.Expires)}, err
+	return credential{URL: ticket.URL, ExpiresAt: text.Timestamp(ticket.Expires)}, err
 }

@@ -7,9 +7,9 @@ import (
 
 	"github.com/tapgate-dev/tapgate/shared/api"
 	"github.com/tapgate-dev/tapgate/shared/auth"
-	"github.com/tapgate-dev/tapgate/shared/block"
 	"github.com/tapgate-dev/tapgate/shared/function"
 	"github.com/tapgate-dev/tapgate/shared/gate/view"
+	"github.com/tapgate-dev/tapgate/shared/invocation/block"
 )
 
 // Viewer returns who a request's reply is drawn for.

@@ -178,7 +178,7 @@ func BenchmarkStreaming(b *testing.B, store blob.Store) {
 			b.Fatal(err)
 		}
 		read, err := io.Copy(io.Discard, body)
-		if err := errors.Join(err, body.Close(), store.DeletePrefix(b.Context(), blob.Passing)); err != nil || read != size {
+		if err := errors.Join(err, body.Close(), store.DeletePrefix(b.Context(), blob.Expiring)); err != nil || read != size {
 			b.Fatalf("read %d bytes: %v", read, err)
 		}
 	}

@@ -18,7 +18,7 @@ import (
 	"github.com/johannesboyne/gofakes3"
 	"github.com/johannesboyne/gofakes3/backend/s3mem"
 
-	"github.com/tapgate-dev/tapgate/shared/awsclient"
+	"github.com/tapgate-dev/tapgate/shared/aws/awsclient"
 	"github.com/tapgate-dev/tapgate/shared/blob"
 	"github.com/tapgate-dev/tapgate/shared/blob/blobtest"
 	"github.com/tapgate-dev/tapgate/shared/blob/bucket"

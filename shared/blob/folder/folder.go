@@ -143,11 +143,11 @@ func (s *Store) DeletePrefix(_ context.Context, prefix string) error {
 	return os.RemoveAll(filepath.Join(s.dir, prefix))
 }
 
-// DeletePassing stands in for the bucket's lifecycle rule: it deletes the
-// blob.Passing blobs written before the given time, and what crashes left.
-func (s *Store) DeletePassing(ctx context.Context, before time.Time) error {
+// DeleteExpiring stands in for the bucket's lifecycle rule: it deletes the
+// blob.Expiring blobs written before the given time, and what crashes left.
+func (s *Store) DeleteExpiring(ctx context.Context, before time.Time) error {
 	return errors.Join(
-		deleteOlder(ctx, filepath.Join(s.dir, blob.Passing), before),
+		deleteOlder(ctx, filepath.Join(s.dir, blob.Expiring), before),
 		deleteOlder(ctx, filepath.Join(s.dir, incoming), time.Now().Add(-abandonedAfter)),
 	)
 }

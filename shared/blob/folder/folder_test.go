@@ -48,9 +48,9 @@ func TestAPageOnAnotherOriginMayUpload(t *testing.T) {
 	}
 }
 
-func TestDeletePassingSparesWhatIsSavedOrRecent(t *testing.T) {
+func TestDeleteExpiringSparesWhatIsSavedOrRecent(t *testing.T) {
 	s := open(t)
-	if err := s.DeletePassing(t.Context(), time.Now()); err != nil {
+	if err := s.DeleteExpiring(t.Context(), time.Now()); err != nil {
 		t.Errorf("with no folder yet: %v", err)
 	}
 	if err := errors.Join(s.Put(t.Context(), "passing/o/a", strings.NewReader("x"), 1), s.Copy(t.Context(), "passing/o/a", "saved/o/a")); err != nil {
@@ -60,7 +60,7 @@ func TestDeletePassingSparesWhatIsSavedOrRecent(t *testing.T) {
 		from time.Duration
 		want error
 	}{{-time.Hour, nil}, {time.Hour, blob.ErrNotFound}} {
-		if err := s.DeletePassing(t.Context(), time.Now().Add(c.from)); err != nil {
+		if err := s.DeleteExpiring(t.Context(), time.Now().Add(c.from)); err != nil {
 			t.Fatal(err)
 		}
 		_, passing := s.Size(t.Context(), "passing/o/a")

@@ -16,8 +16,8 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/tapgate-dev/tapgate/shared/aws/trust"
 	"github.com/tapgate-dev/tapgate/shared/files/file"
-	"github.com/tapgate-dev/tapgate/shared/trust"
 )
 
 const (

@@ -41,7 +41,7 @@ func covers(domain, host string) bool {
 func inFileStore(link *url.URL) bool {
 	segments := strings.Split(link.Path, "/")
 	for i := 0; i+2 < len(segments); i++ {
-		area := segments[i] == blob.Passing || segments[i] == blob.Saved
+		area := segments[i] == blob.Expiring || segments[i] == blob.Saved
 		if area && len(segments[i+1]) == store.DigestLength && strings.Contains(link.Path, "/file_"+segments[i+1]) {
 			return true
 		}

@@ -8,11 +8,11 @@ import (
 	"slices"
 
 	"github.com/tapgate-dev/tapgate/shared/call"
-	"github.com/tapgate-dev/tapgate/shared/clip"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/manifest"
 	"github.com/tapgate-dev/tapgate/shared/manifest/arguments"
 	"github.com/tapgate-dev/tapgate/shared/registry"
+	"github.com/tapgate-dev/tapgate/shared/text"
 )
 
 const maxSchemaRunes = 200
@@ -70,7 +70,7 @@ func Reasons(stored *registry.App, app *manifest.App, action *manifest.Action) (
 	always(stored.AlwaysAsks(action.ID), "It is set to always ask in the console.")
 	always(action.Risk == manifest.Write && action.Undo == nil, "It is a write with no undo.")
 	if len(action.ConfirmIf) > 0 {
-		when("The arguments match its confirmIf: "+clip.To(string(action.ConfirmIf), maxSchemaRunes), func(p Proposal) bool {
+		when("The arguments match its confirmIf: "+text.Clip(string(action.ConfirmIf), maxSchemaRunes), func(p Proposal) bool {
 			matches, decided := arguments.Matches(action.ConfirmIf, p.Args)
 			return matches || !decided
 		})

@@ -120,11 +120,11 @@ func logMove(ctx context.Context, r *invocation.Record) {
 	logline.Note(ctx, "action", r.App+"."+r.Action)
 	logline.Note(ctx, "state", string(r.Run.State))
 	for metric, happened := range map[logline.Metric]bool{
-		logline.Asked:    r.News.Has(invocation.CardOpened),
-		logline.Approved: r.News.Has(invocation.CardClosed) && r.Answer == invocation.CardAccepted && r.Card.Kind().Approves(),
+		logline.Asked:    r.Events.Has(invocation.CardOpened),
+		logline.Approved: r.Events.Has(invocation.CardClosed) && r.Answer == invocation.CardAccepted && r.Card.Kind().Approves(),
 		logline.Declined: r.Run.State == invocation.Declined,
-		logline.Ran:      r.News.Has(invocation.Finished) && r.Run.State == invocation.Done,
-		logline.Undone:   r.News.Has(invocation.Undone),
+		logline.Ran:      r.Events.Has(invocation.Finished) && r.Run.State == invocation.Done,
+		logline.Undone:   r.Events.Has(invocation.Undone),
 		logline.Failed:   step.State == invocation.Failed,
 		logline.Unknown:  step.State == invocation.Unknown,
 	} {

@@ -12,7 +12,7 @@ import (
 	"github.com/tapgate-dev/tapgate/shared/invocation"
 	"github.com/tapgate-dev/tapgate/shared/logline"
 	"github.com/tapgate-dev/tapgate/shared/problem"
-	"github.com/tapgate-dev/tapgate/shared/seal"
+	"github.com/tapgate-dev/tapgate/shared/secret"
 	"github.com/tapgate-dev/tapgate/shared/store"
 )
 
@@ -24,7 +24,7 @@ var ErrNotFound = problem.New(problem.NotFound, "there is no such invocation or 
 type Records struct {
 	Table     store.Store
 	Blobs     blob.Store
-	Box       *seal.Box
+	Box       *secret.Box
 	Retention time.Duration
 	// Now is the clock of windows, leases and cards.
 	Now func() time.Time

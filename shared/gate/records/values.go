@@ -49,7 +49,7 @@ func (v *Values) Keep(ctx context.Context, text jsonval.Value) (invocation.Value
 }
 
 func (v *Values) folder() string {
-	return path.Join(blob.Passing, string(v.id.Owner()), "values", store.Digest(string(v.id)))
+	return path.Join(blob.Expiring, string(v.id.Owner()), "values", store.Digest(string(v.id)))
 }
 
 // discard is for a record that has been deleted with its user. Their blobs may have

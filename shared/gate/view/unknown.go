@@ -9,19 +9,19 @@ import (
 
 	"github.com/tapgate-dev/tapgate/shared/gate/records"
 	"github.com/tapgate-dev/tapgate/shared/invocation"
-	"github.com/tapgate-dev/tapgate/shared/page"
 	"github.com/tapgate-dev/tapgate/shared/store"
+	"github.com/tapgate-dev/tapgate/shared/store/page"
 )
 
-// InDoubt lists every user's invocations whose run or undo is unknown, the latest to
+// ListUnknown lists every user's invocations whose run or undo is unknown, the latest to
 // become so first. A change may take a moment to show.
-func (v *Views) InDoubt(ctx context.Context, viewer Viewer, request page.Request) (*Invocations, error) {
+func (v *Views) ListUnknown(ctx context.Context, viewer Viewer, request page.Request) (*Invocations, error) {
 	cursor, err := request.Parse()
 	if err != nil {
 		return nil, err
 	}
 	var found store.Page
-	for shard := range invocation.DoubtShards {
+	for shard := range invocation.UnknownShards {
 		latest, err := v.latestInShard(ctx, shard, cursor.After, request.Limit+1)
 		if err != nil {
 			return nil, fmt.Errorf("listing unknown outcomes: %w", err)
@@ -46,7 +46,7 @@ func latestFirst(a, b *store.Position) int {
 // latestInShard reads at least so many items that follow a position, if there are that
 // many. It stops only between two times, since the index keeps no order within one.
 func (v *Views) latestInShard(ctx context.Context, shard int, after *store.Position, atLeast int) (items []store.Item, err error) {
-	query := invocation.InDoubt(shard)
+	query := invocation.InUnknownState(shard)
 	if query.Limit = atLeast + 1; after != nil {
 		query.To = after.IndexSort
 	}

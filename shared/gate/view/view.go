@@ -9,14 +9,14 @@ import (
 	"slices"
 
 	"github.com/tapgate-dev/tapgate/shared/auth"
-	"github.com/tapgate-dev/tapgate/shared/block"
 	"github.com/tapgate-dev/tapgate/shared/files"
 	"github.com/tapgate-dev/tapgate/shared/gate/records"
 	"github.com/tapgate-dev/tapgate/shared/invocation"
+	"github.com/tapgate-dev/tapgate/shared/invocation/block"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/manifest"
 	"github.com/tapgate-dev/tapgate/shared/registry"
-	"github.com/tapgate-dev/tapgate/shared/stamp"
+	"github.com/tapgate-dev/tapgate/shared/text"
 )
 
 // Views draws invocations and cards.
@@ -62,7 +62,7 @@ type Invocation struct {
 	Message           string                 `json:"message,omitempty"`
 	Undo              *invocation.UndoStatus `json:"undo,omitempty"`
 	Blocks            []block.Block          `json:"blocks"`
-	History           []Event                `json:"history"`
+	History           []HistoryEntry         `json:"history"`
 	CreatedAt         string                 `json:"created_at"`
 	Revision          int64                  `json:"revision"`
 	AuthorizeURL      string                 `json:"authorize_url,omitempty"`
@@ -71,12 +71,12 @@ type Invocation struct {
 	Pending bool `json:"pending,omitzero"`
 }
 
-// Event is an entry of an invocation's history.
-type Event struct {
-	At    string           `json:"at"`
-	Event string           `json:"event"`
-	By    invocation.Actor `json:"by"`
-	Note  string           `json:"note,omitempty"`
+// HistoryEntry is an entry of an invocation's history.
+type HistoryEntry struct {
+	At           string           `json:"at"`
+	HistoryEntry string           `json:"event"`
+	By           invocation.Actor `json:"by"`
+	Note         string           `json:"note,omitempty"`
 }
 
 // Invocation draws the whole of one.
@@ -85,7 +85,7 @@ func (v *Views) Invocation(ctx context.Context, inv *records.Handle, viewer View
 		ID: inv.ID, User: inv.User, App: inv.App, Action: inv.Action,
 		Conversation: inv.Conversation, Turn: inv.Turn, Project: inv.Project, IdempotencyKey: inv.Key,
 		State: inv.Run.State, Caveat: inv.Run.Caveat, Pending: inv.Pending(),
-		CreatedAt: stamp.Format(inv.CreatedAt()), Revision: inv.Revision,
+		CreatedAt: text.Timestamp(inv.CreatedAt()), Revision: inv.Revision,
 	}
 	if inv.Run.Route.Via == invocation.ViaClient {
 		view.Runs = manifest.OnClient
@@ -97,7 +97,7 @@ func (v *Views) Invocation(ctx context.Context, inv *records.Handle, viewer View
 		if viewer.Kind != auth.Admin {
 			event.Note = ""
 		}
-		view.History = append(view.History, Event{stamp.Format(event.At), event.Name, event.By, event.Note})
+		view.History = append(view.History, HistoryEntry{text.Timestamp(event.At), event.Name, event.By, event.Note})
 	}
 
 	var err error
@@ -111,7 +111,7 @@ func (v *Views) Invocation(ctx context.Context, inv *records.Handle, viewer View
 		return nil, err
 	}
 	if viewer.ActsForHost() {
-		view.Message = inv.Message(view.Args, scene.Showcase.Files)
+		view.Message = inv.Message(view.Args, scene.ResultCards.Files)
 		if side := inv.PendingSide(); inv.Step(side).State == invocation.Unknown {
 			view.AppIdempotencyKey = inv.IdempotencyKey(side)
 		}
@@ -127,7 +127,7 @@ func (v *Views) scene(ctx context.Context, inv *records.Handle, viewer Viewer) (
 		Record: inv.Record, App: block.App{ID: inv.App, Name: cmp.Or(inv.AppName, inv.App)}, Now: v.Records.Now(),
 		ForUser: viewer.Kind == auth.User, ForPanel: viewer.Kind == auth.Panel,
 	}
-	if inv.Cards == "" && inv.Showcase == "" && !inv.NeedsTrace() && inv.AppName != "" {
+	if inv.Cards == "" && inv.ResultCards == "" && !inv.NeedsTrace() && inv.AppName != "" {
 		return scene, nil
 	}
 	var errs [5]error
@@ -135,9 +135,9 @@ func (v *Views) scene(ctx context.Context, inv *records.Handle, viewer Viewer) (
 	scene.Args, errs[1] = inv.Values.Load(ctx, inv.Args)
 	scene.Files, errs[2] = inv.LoadFiles(ctx)
 	scene.Cards, errs[3] = inv.LoadCards(ctx)
-	scene.Showcase, errs[4] = records.Decode[invocation.Showcase](ctx, inv.Values, inv.Showcase)
+	scene.ResultCards, errs[4] = records.Decode[invocation.ResultCards](ctx, inv.Values, inv.ResultCards)
 	err := errors.Join(errs[:]...)
-	if refs := slices.Concat(scene.Files, scene.Showcase.Files); err == nil && len(refs) > 0 {
+	if refs := slices.Concat(scene.Files, scene.ResultCards.Files); err == nil && len(refs) > 0 {
 		scene.Links, err = v.Files.Links(ctx, inv.User, refs)
 	}
 	return scene, err

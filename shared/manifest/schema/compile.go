@@ -11,10 +11,10 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
-	"github.com/tapgate-dev/tapgate/shared/clip"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/manifest/internal/phrase"
 	"github.com/tapgate-dev/tapgate/shared/problem"
+	"github.com/tapgate-dev/tapgate/shared/text"
 )
 
 // The compiler's time grows with the square of a schema's parts, and with the
@@ -116,7 +116,7 @@ func holdsDistinct(at []string) bool {
 
 const refersOutside = "refers to another document, and Tapgate fetches none: copy what it needs into $defs"
 
-func explainCompile(err error, text jsonval.Value) []problem.Field {
+func explainCompile(err error, raw jsonval.Value) []problem.Field {
 	if invalid, ok := errors.AsType[*jsonschema.SchemaValidationError](err); ok {
 		if refusal, ok := errors.AsType[*jsonschema.ValidationError](invalid.Err); ok {
 			fields := report(explain(refusal), nil)
@@ -130,20 +130,20 @@ func explainCompile(err error, text jsonval.Value) []problem.Field {
 		return refuse(pointerOf(regex.URL), "%v", regex.Err)
 	}
 	if load, ok := errors.AsType[*jsonschema.LoadURLError](err); ok {
-		if draft := jsonval.String(jsonval.Get(text, "$schema")); draft != "" && strings.HasPrefix(draft, load.URL) {
+		if draft := jsonval.String(jsonval.Get(raw, "$schema")); draft != "" && strings.HasPrefix(draft, load.URL) {
 			return refuse("/$schema", "must name JSON Schema draft 4, 6, 7, 2019-09 or 2020-12")
 		}
-		return refuse(findReference(text, func(target string) bool {
+		return refuse(findReference(raw, func(target string) bool {
 			document, _, _ := strings.Cut(strings.TrimLeft(target, "./"), "#")
 			return document != "" && strings.HasSuffix(load.URL, document)
 		}), refersOutside)
 	}
 	if missing, ok := errors.AsType[*jsonschema.JSONPointerNotFoundError](err); ok {
-		return refuse(findReference(text, func(target string) bool {
+		return refuse(findReference(raw, func(target string) bool {
 			return pointerOf(target) == pointerOf(missing.URL)
 		}), "refers to %s, which is not in this schema", phrase.Quote("#"+pointerOf(missing.URL)))
 	}
-	return refuse("", "is not a usable JSON Schema: %s", clip.To(strings.ReplaceAll(err.Error(), base, ""), 200))
+	return refuse("", "is not a usable JSON Schema: %s", text.Clip(strings.ReplaceAll(err.Error(), base, ""), 200))
 }
 
 // findReference returns the place of the first $ref with a wanted target, or "".

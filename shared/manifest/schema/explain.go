@@ -11,10 +11,10 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"github.com/santhosh-tekuri/jsonschema/v6/kind"
 
-	"github.com/tapgate-dev/tapgate/shared/clip"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/manifest/internal/phrase"
 	"github.com/tapgate-dev/tapgate/shared/problem"
+	"github.com/tapgate-dev/tapgate/shared/text"
 )
 
 // A fault is one thing wrong with a value. Its detail never quotes the value,
@@ -176,7 +176,7 @@ func explainBranches(at []string, branches []*jsonschema.ValidationError) []faul
 		if inside := faults[0].at[len(at):]; len(inside) > 0 && !strings.HasPrefix(reason, `"`) {
 			reason = phrase.Quote(inside[len(inside)-1]) + " " + reason
 		}
-		reasons = append(reasons, clip.To(reason, 120))
+		reasons = append(reasons, text.Clip(reason, 120))
 	}
 	return []fault{{at: at, detail: "fits none of the allowed forms: " + strings.Join(slices.Compact(reasons), ", or ")}}
 }
@@ -214,7 +214,7 @@ func describe(fault jsonschema.ErrorKind) string {
 	case *kind.MaxContains:
 		return "must have at most " + count(k.Want, "item") + " of the kind that the schema limits"
 	case *kind.Pattern:
-		return "must match the pattern " + clip.To(k.Want, 120)
+		return "must match the pattern " + text.Clip(k.Want, 120)
 	case *kind.Format:
 		return describeFormat(k)
 	case *kind.OneOf:
@@ -255,7 +255,7 @@ func typeName(name string) string {
 }
 
 func decimal(number *big.Rat) string {
-	return clip.To(string(digits(number)), 40)
+	return text.Clip(string(digits(number)), 40)
 }
 
 func count(n int, noun string) string {

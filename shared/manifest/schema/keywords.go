@@ -8,8 +8,8 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6/kind"
 	"golang.org/x/text/message"
 
-	"github.com/tapgate-dev/tapgate/shared/clip"
 	"github.com/tapgate-dev/tapgate/shared/manifest/internal/phrase"
+	"github.com/tapgate-dev/tapgate/shared/text"
 )
 
 // keywords checks what the validator cannot be left to. Its enum and const
@@ -90,11 +90,11 @@ func newChoices(values []any) *choices {
 }
 
 func show(value any) string {
-	if text, ok := value.(string); ok {
-		return phrase.Quote(text)
+	if raw, ok := value.(string); ok {
+		return phrase.Quote(raw)
 	}
-	text, _ := json.Marshal(value) // it came from JSON
-	return clip.To(string(text), 64)
+	raw, _ := json.Marshal(value) // it came from JSON
+	return text.Clip(string(raw), 64)
 }
 
 func (*choices) KeywordPath() []string { return []string{"enum"} }

@@ -8,10 +8,10 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/tapgate-dev/tapgate/shared/clip"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/manifest"
 	"github.com/tapgate-dev/tapgate/shared/manifest/internal/phrase"
+	"github.com/tapgate-dev/tapgate/shared/text"
 )
 
 // decode sets a field of the App from a node. The keys that exist are the JSON
@@ -62,7 +62,7 @@ func (l *loader) decode(from *node, to reflect.Value, at place) {
 			to.SetInt(l.seconds(from.text, at))
 		}
 	default:
-		if from.bare && from.kind != null || l.expect(from, text, at) {
+		if from.bare && from.kind != null || l.expect(from, stringKind, at) {
 			to.SetString(l.fillEnv(from.text, at))
 		}
 	}
@@ -74,7 +74,7 @@ func (l *loader) expect(from *node, want kind, at place) bool {
 		return true
 	case from.kind == empty:
 		l.fault(at, "has no value: it must be %s", want)
-	case from.kind == text && from.bare && want == boolean:
+	case from.kind == stringKind && from.bare && want == boolean:
 		l.fault(at, "must be true or false: YAML reads %s as text", phrase.Quote(from.text))
 	default:
 		l.fault(at, "must be %s, not %s", want, from.kind)
@@ -127,7 +127,7 @@ func keyHint(m member, keys []string) string {
 // numbers digit for digit.
 func (l *loader) appendJSON(out []byte, from *node, at place) []byte {
 	switch from.kind {
-	case text:
+	case stringKind:
 		out, _ = jsontext.AppendQuote(out, l.fillEnv(from.text, at)) // it is UTF-8
 		return out
 	case boolean:
@@ -136,7 +136,7 @@ func (l *loader) appendJSON(out []byte, from *node, at place) []byte {
 		if written := jsonNumber(from.text); jsonval.Value(written).IsValid() && !strings.ContainsAny(written, "iInN") {
 			return append(out, written...)
 		}
-		l.fault(at, "%s is not a JSON number: write it in plain decimal or, if it is text, in quotes", clip.To(from.text, 40))
+		l.fault(at, "%s is not a JSON number: write it in plain decimal or, if it is text, in quotes", text.Clip(from.text, 40))
 	case empty:
 		l.fault(at, `has no value: write one, such as {}, "" or null`)
 	case list, object:

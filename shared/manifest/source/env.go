@@ -5,10 +5,10 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/tapgate-dev/tapgate/shared/clip"
 	"github.com/tapgate-dev/tapgate/shared/manifest"
 	"github.com/tapgate-dev/tapgate/shared/manifest/internal/phrase"
 	"github.com/tapgate-dev/tapgate/shared/manifest/slot"
+	"github.com/tapgate-dev/tapgate/shared/text"
 )
 
 const envPrefix = "env."
@@ -27,7 +27,7 @@ func (l *loader) fillEnv(written string, at place) string {
 		case strings.HasPrefix(name, envPrefix):
 			fills = true
 		case strings.HasPrefix(name, manifest.SecretPrefix) && !takesSecrets(at):
-			l.fault(at, "{{%s}} is allowed only in an action's http, in mcp.headers and in clientSecret", clip.To(name, 64))
+			l.fault(at, "{{%s}} is allowed only in an action's http, in mcp.headers and in clientSecret", text.Clip(name, 64))
 		default:
 			kept = append(kept, name)
 		}
@@ -55,7 +55,7 @@ func (l *loader) fillEnv(written string, at place) string {
 }
 
 func (l *loader) variable(name string, at place) (string, bool) {
-	shown := clip.To(name, 64)
+	shown := text.Clip(name, 64)
 	if l.Env == nil {
 		l.fault(at, "{{env.%s}} is not filled here: tapgate apply fills it before it sends the manifest", shown)
 		return "", false

@@ -4,12 +4,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tapgate-dev/tapgate/shared/clip"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/manifest"
 	"github.com/tapgate-dev/tapgate/shared/manifest/arguments"
 	"github.com/tapgate-dev/tapgate/shared/manifest/internal/phrase"
 	"github.com/tapgate-dev/tapgate/shared/manifest/slot"
+	"github.com/tapgate-dev/tapgate/shared/text"
 )
 
 func (l *loader) checkHTTP(e entry) {
@@ -37,7 +37,7 @@ func (l *loader) checkHTTP(e entry) {
 	}
 	for _, document := range request.GraphQL() {
 		if names := slot.Names(document); len(names) > 0 {
-			l.fault(at, `its GraphQL query holds {{%s}}, whose value could rewrite the query: declare a $variable there, and put the slot in "variables"`, clip.To(names[0], 64))
+			l.fault(at, `its GraphQL query holds {{%s}}, whose value could rewrite the query: declare a $variable there, and put the slot in "variables"`, text.Clip(names[0], 64))
 		}
 	}
 	l.checkFailIf(at.in("failIf"), request)

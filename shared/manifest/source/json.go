@@ -46,7 +46,7 @@ func (r *jsonReader) next() (*node, *Fault) {
 	n := &node{line: r.lineAt(int(r.InputOffset())), text: token.String()}
 	switch token.Kind() {
 	case '"':
-		n.kind = text
+		n.kind = stringKind
 	case '0':
 		n.kind = number
 	case 't', 'f':

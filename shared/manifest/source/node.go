@@ -23,7 +23,7 @@ const (
 	null
 	boolean
 	number
-	text
+	stringKind
 	list
 	object
 )

@@ -3,11 +3,11 @@ package source
 import (
 	"strings"
 
-	"github.com/tapgate-dev/tapgate/shared/clip"
 	"github.com/tapgate-dev/tapgate/shared/manifest"
 	"github.com/tapgate-dev/tapgate/shared/manifest/internal/phrase"
 	"github.com/tapgate-dev/tapgate/shared/manifest/schema"
 	"github.com/tapgate-dev/tapgate/shared/manifest/slot"
+	"github.com/tapgate-dev/tapgate/shared/text"
 )
 
 // slots are those that a text may hold.
@@ -24,7 +24,7 @@ func (l *loader) checkSlots(at place, template string, allowed slots) {
 		}
 		if part.Slot && !allowed.has(part.Text) {
 			if len(l.Faults) < maxFaults+l.unset {
-				l.fault(at, "unknown slot {{%s}}%s", clip.To(part.Text, 64), allowed.hint(part.Text))
+				l.fault(at, "unknown slot {{%s}}%s", text.Clip(part.Text, 64), allowed.hint(part.Text))
 			}
 			return
 		}
@@ -71,7 +71,7 @@ func (s slots) hint(name string) string {
 	case first == "result" && s.args != nil:
 		return ": this is filled before the action runs, so there is no result"
 	case first == "args" && s.args != nil && rest != "":
-		return "; did you mean {{" + clip.To(rest, 64) + "}}?"
+		return "; did you mean {{" + text.Clip(rest, 64) + "}}?"
 	case closest != "":
 		return "; did you mean {{" + closest + "}}?"
 	}

@@ -71,7 +71,7 @@ func TestDefaultsAreFilledIn(t *testing.T) {
 
 func TestSchemasAndBodiesKeepTheirOrderAndDigits(t *testing.T) {
 	app := parse(t, head+`- id: a
-  input: {properties: {z: {enum: [1.50, 9007199254740993, 123456789012345678901234567890, 1E+2, -0.0, +1, .5, 2., on, No, 1_000, 2026-10-29, 12:30, urn:a:b, "7", !!str 8, ~, True]}, a: {}}}`)
+  input: {properties: {z: {enum: [1.50, 9007199254740993, 123456789012345678901234567890, 1E+2, -0.0, +1, .5, 2., on, No, 1_000, 2026-10-29, 12:30, urn:a:b, "7", !!stringKind 8, ~, True]}, a: {}}}`)
 	want := `{"properties":{"z":{"enum":[1.50,9007199254740993,123456789012345678901234567890,1E+2,-0.0,1,0.5,2,"on","No","1_000","2026-10-29","12:30","urn:a:b","7","8",null,true]},"a":{}}}`
 	if got := string(app.Actions[0].Input); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
@@ -226,7 +226,7 @@ func TestAVariableThatCannotBeFilledIsOneFault(t *testing.T) {
 func FuzzWhatLoadsIsStoredAndReadBackTheSame(f *testing.F) {
 	f.Add(grocer(f))
 	f.Add(string(parse(f, grocer(f)).Encode()))
-	f.Add("x-a: &a {risk: read}\n" + head + "- <<: *a\n  id: a\n  name: |\n    A\n  input: {enum: [.5, !!str 1, ~]}\n")
+	f.Add("x-a: &a {risk: read}\n" + head + "- <<: *a\n  id: a\n  name: |\n    A\n  input: {enum: [.5, !!stringKind 1, ~]}\n")
 	f.Add("id: a\nmcp: {url: 'https://a.example', protocol: 2026-07-28, headers: {A: '{{secret.A}}'}}\nactions: []")
 	f.Fuzz(func(t *testing.T, text string) {
 		document := source.Load([]byte(text), source.Options{})

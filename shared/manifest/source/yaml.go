@@ -90,7 +90,7 @@ type anchors map[*yaml.Node]*node
 func (a anchors) convert(from *yaml.Node) (n *node, fault *Fault) {
 	tagged := from.Style&yaml.TaggedStyle != 0 || from.Tag == "!"
 	switch {
-	case tagged && (from.Tag != "!!str" || from.Kind != yaml.ScalarNode):
+	case tagged && (from.Tag != "!!stringKind" || from.Kind != yaml.ScalarNode):
 		fault = faultAt(from.Line, "the tag %s is not supported (put quotes around text that starts with !)", phrase.Quote(from.Tag))
 	case from.Kind == yaml.AliasNode:
 		if n = a[from.Alias]; n == nil {
@@ -197,7 +197,7 @@ func scalar(from *yaml.Node) *node {
 	if isBlank(from) {
 		return &node{kind: empty, line: from.Line}
 	}
-	n := &node{kind: text, text: from.Value, bare: isBare(from), line: from.Line}
+	n := &node{kind: stringKind, text: from.Value, bare: isBare(from), line: from.Line}
 	if strings.ContainsAny(n.text, "\ufdd0\ufdd1\ufdd2") {
 		n.text = restoreSeparators.Replace(n.text)
 	}

@@ -91,5 +91,5 @@ func needsQuotes(mapping, key, value *yaml.Node) string {
 func cutsText(value *yaml.Node, isWording bool) bool {
 	comment := strings.TrimPrefix(value.LineComment, "#")
 	return comment != "" && strings.IndexAny(comment, " \t#") != 0 && (isWording || strings.Contains(comment, "{{")) &&
-		isBare(value) && scalar(value).kind == text
+		isBare(value) && scalar(value).kind == stringKind
 }

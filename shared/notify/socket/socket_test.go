@@ -20,7 +20,7 @@ import (
 
 // world is also the gateway. A connection's name says how it behaves.
 type world struct {
-	socket.Teller
+	socket.Pusher
 	t     *testing.T
 	table *bolt.Store
 	now   time.Time
@@ -36,11 +36,11 @@ func newWorld(t *testing.T) *world {
 	}
 	t.Cleanup(func() { _ = table.Close() })
 	w := &world{t: t, table: table, now: time.Now()}
-	w.Teller = socket.Teller{Sockets: &socket.Sockets{Store: table, URL: "wss://sockets.example", Now: func() time.Time { return w.now }}, Gateway: w}
+	w.Pusher = socket.Pusher{Sockets: &socket.Sockets{Store: table, URL: "wss://sockets.example", Now: func() time.Time { return w.now }}, Gateway: w}
 	return w
 }
 
-func (w *world) Push(ctx context.Context, id string, _ []byte) error {
+func (w *world) Post(ctx context.Context, id string, _ []byte) error {
 	w.record(id, "push")
 	switch id {
 	case "gone":
@@ -77,11 +77,11 @@ func (w *world) connect(id, app string, valid time.Duration) {
 	}
 }
 
-// tell sends two messages about the shop, and checks what each connection got.
-func (w *world) tell(want map[string]string) error {
+// push sends two messages about the shop, and checks what each connection got.
+func (w *world) push(want map[string]string) error {
 	w.t.Helper()
 	w.sent = map[string]string{}
-	err := w.Tell(w.t.Context(), store.OwnerOf("ada"), []socket.Message{{Panel: "shop"}, {Panel: "shop"}})
+	err := w.Push(w.t.Context(), store.OwnerOf("ada"), []socket.Message{{Panel: "shop"}, {Panel: "shop"}})
 	if !maps.Equal(w.sent, want) {
 		w.t.Errorf("sent %v, want %v", w.sent, want)
 	}
@@ -129,10 +129,10 @@ func TestOnlyItsOwnConnectionCanRepeatATicket(t *testing.T) {
 func TestGoneMayMeanNotConnectedYet(t *testing.T) {
 	w := newWorld(t)
 	w.connect("gone", "", time.Hour)
-	err := w.tell(map[string]string{"gone": "push"})
+	err := w.push(map[string]string{"gone": "push"})
 	w.wantItems(2)
 	w.now = w.now.Add(time.Minute)
-	if err := errors.Join(err, w.tell(map[string]string{"gone": "push"})); err != nil {
+	if err := errors.Join(err, w.push(map[string]string{"gone": "push"})); err != nil {
 		t.Error(err)
 	}
 	w.wantItems(0)
@@ -142,7 +142,7 @@ func TestAStuckConnectionIsClosedAndTheOthersHear(t *testing.T) {
 	w := newWorld(t)
 	w.connect("stuck", "", time.Hour)
 	w.connect("well", "", time.Hour)
-	if w.tell(map[string]string{"stuck": "push close", "well": "push push"}) == nil {
+	if w.push(map[string]string{"stuck": "push close", "well": "push push"}) == nil {
 		t.Error("the failure was not reported")
 	}
 	w.wantItems(2)
@@ -155,7 +155,7 @@ func TestNobodyHearsAfterTheirTokenExpires(t *testing.T) {
 	w.connect("panel", "shop", 15*time.Minute)
 	w.connect("another app's panel", "blog", 15*time.Minute)
 	w.now = w.now.Add(15 * time.Minute)
-	if err := w.tell(map[string]string{"fresh": "push push", "user": "close", "panel": "close"}); err != nil {
+	if err := w.push(map[string]string{"fresh": "push push", "user": "close", "panel": "close"}); err != nil {
 		t.Error(err)
 	}
 }

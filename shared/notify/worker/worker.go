@@ -61,9 +61,9 @@ func (w *Worker) Do(ctx context.Context, job notify.Job) (err error) {
 	}()
 	switch {
 	case job.Format != notify.JobFormat:
-	case job.Visit != nil:
-		if _, ok := invocation.ParseID(string(job.Visit.ID)); ok {
-			return w.visit(ctx, job)
+	case job.Wakeup != nil:
+		if _, ok := invocation.ParseID(string(job.Wakeup.ID)); ok {
+			return w.wake(ctx, job)
 		}
 	case job.Webhook != nil:
 		return w.deliver(ctx, job)
@@ -86,12 +86,12 @@ func (w *Worker) dispatch(ctx context.Context, job notify.Job) error {
 	return nil
 }
 
-// visit goes round again only if it came early. Any write since has called for
-// its own visit through the stream, so timers neither multiply nor outlive
+// wake goes round again only if it came early. Any write since has called for
+// its own wakeup through the stream, so timers neither multiply nor outlive
 // their reason.
-func (w *Worker) visit(ctx context.Context, job notify.Job) error {
-	due, err := w.gate.Work(ctx, job.Visit.ID)
-	if err != nil || due.UnixMilli() != job.Visit.DueMS {
+func (w *Worker) wake(ctx context.Context, job notify.Job) error {
+	due, err := w.gate.Work(ctx, job.Wakeup.ID)
+	if err != nil || due.UnixMilli() != job.Wakeup.DueMS {
 		return err
 	}
 	return putOff(ctx, w.queues.Work, job, due)

@@ -7,8 +7,8 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 
-	"github.com/tapgate-dev/tapgate/infra/local/dynalite"
-	"github.com/tapgate-dev/tapgate/shared/awsclient"
+	"github.com/tapgate-dev/tapgate/infra/standin/dynalite"
+	"github.com/tapgate-dev/tapgate/shared/aws/awsclient"
 	"github.com/tapgate-dev/tapgate/shared/store"
 	"github.com/tapgate-dev/tapgate/shared/store/dynamo"
 )

@@ -11,8 +11,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
-	"github.com/tapgate-dev/tapgate/infra/local/dynalite"
-	"github.com/tapgate-dev/tapgate/shared/awsclient"
+	"github.com/tapgate-dev/tapgate/infra/standin/dynalite"
+	"github.com/tapgate-dev/tapgate/shared/aws/awsclient"
 	"github.com/tapgate-dev/tapgate/shared/store"
 	"github.com/tapgate-dev/tapgate/shared/store/bolt"
 	"github.com/tapgate-dev/tapgate/shared/store/dynamo"

@@ -20,7 +20,7 @@ export function build() {
     process.env.TAPGATE_BIN = join(ROOT, "bin/tapgate");
   }
   const sdk = mkdtempSync(join(tmpdir(), "tapgate-sdk-"));
-  run("go", "run", "./infra/webbuild/pack", sdk);
+  run("go", "run", "./infra/internal/webbuild/pack", sdk);
   process.env.TAPGATE_SDK = sdk;
   return () => rmSync(sdk, { recursive: true });
 }

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tapgate-dev/tapgate/shared/clip"
+	"github.com/tapgate-dev/tapgate/shared/text"
 )
 
 const (
@@ -16,7 +16,7 @@ const (
 )
 
 // Quote shows a name so that a space or an invisible character in it stands out.
-func Quote(name string) string { return strconv.Quote(clip.To(name, maxNameRunes)) }
+func Quote(name string) string { return strconv.Quote(text.Clip(name, maxNameRunes)) }
 
 // Or lists choices as "a, b or c".
 func Or(choices []string) string {

@@ -1,0 +1,34 @@
+package local
+
+import (
+	"slices"
+
+	"github.com/tapgate-dev/tapgate/infra/internal/console"
+	"github.com/tapgate-dev/tapgate/shared/api"
+	"github.com/tapgate-dev/tapgate/shared/api/adminapi"
+	"github.com/tapgate-dev/tapgate/shared/api/connectapi"
+	"github.com/tapgate-dev/tapgate/shared/api/consoleapi"
+	"github.com/tapgate-dev/tapgate/shared/api/filesapi"
+	"github.com/tapgate-dev/tapgate/shared/api/gateapi"
+	"github.com/tapgate-dev/tapgate/shared/api/mcpapi"
+	"github.com/tapgate-dev/tapgate/shared/api/tokensapi"
+	"github.com/tapgate-dev/tapgate/shared/api/viewapi"
+	"github.com/tapgate-dev/tapgate/shared/gate"
+	"github.com/tapgate-dev/tapgate/shared/notify/socket"
+	"github.com/tapgate-dev/tapgate/shared/service"
+	"github.com/tapgate-dev/tapgate/shared/service/calling"
+)
+
+// Routes returns those of every function, served by one process.
+func Routes(s *service.Service) []api.Route {
+	config := calling.Config(s)
+	g := gate.New(config)
+	return slices.Concat(
+		gateapi.Invoke(g), gateapi.Undo(g), gateapi.RespondCard(g), gateapi.Run(g), gateapi.Withdraw(g),
+		viewapi.ListCards(s.Views), viewapi.Read(s.Views), mcpapi.Routes(g, s.Views, s.Registry),
+		tokensapi.Routes(s.Auth, s.Registry, socket.New(s.Store, s.Settings.SocketURL)),
+		filesapi.Routes(s.Files), connectapi.Routes(config.Accounts, g),
+		adminapi.Routes(adminapi.Config{Registry: s.Registry, Auth: s.Auth, Gate: g, Views: s.Views, Local: s.Settings.Local}),
+		consoleapi.Routes(console.Files(), s.Settings.Local),
+	)
+}

@@ -1,6 +1,0 @@
-.PHONY: lint-demo
-
-lint: lint-demo
-
-lint-demo: $(NODE_TOOLS)
-	$(NODE_BIN)/tsc -p infra/local/demosite

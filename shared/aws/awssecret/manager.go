@@ -1,0 +1,125 @@
+// Package awssecret reads secrets from AWS Secrets Manager.
+//
+// A secret holds one value on each line: the first signs and seals, and all
+// are accepted. To rotate with no downtime, add the new value as the second
+// line; after Refresh, when every process knows it, make it the first; and
+// drop the old one once nothing signed or sealed with it is in use.
+//
+// AWSPREVIOUS is not read. It would cost a cold start a second call, keep a
+// leaked value working, and hold only one of the values that sealed stored data.
+package awssecret
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
+
+	"github.com/tapgate-dev/tapgate/shared/secret"
+)
+
+// Refresh is how long a process uses what it fetched.
+const Refresh = 5 * time.Minute
+
+// While Secrets Manager is down the values in hand stay in use, and one
+// request in every retryAfter spends refreshWait on trying again.
+const (
+	retryAfter  = 30 * time.Second
+	refreshWait = time.Second
+)
+
+// Holds reports whether a setting names a secret in Secrets Manager.
+func Holds(arnOrValue string) bool { return strings.HasPrefix(arnOrValue, "arn:") }
+
+// Source returns the secret with the given ARN, which is fetched on first use.
+// Anything but an ARN is the value itself.
+func Source(config aws.Config, arnOrValue string) secret.Source {
+	if !Holds(arnOrValue) {
+		return secret.Fixed(arnOrValue)
+	}
+	return &source{config: config, arn: arnOrValue, now: time.Now, refreshWait: refreshWait, turn: make(chan struct{}, 1)}
+}
+
+type source struct {
+	config      aws.Config
+	arn         string
+	now         func() time.Time
+	refreshWait time.Duration
+	turn        chan struct{} // full while someone fetches
+	known       atomic.Pointer[fetched]
+}
+
+type fetched struct {
+	values []string
+	until  int64 // epoch seconds: the wall clock, which runs on while a function is frozen
+}
+
+// Values fetches inside the caller's request, because a goroutine would freeze
+// when that ends.
+func (s *source) Values(ctx context.Context) ([]string, error) {
+	known := s.known.Load()
+	if known == nil {
+		return s.first(ctx)
+	}
+	if s.now().Unix() < known.until {
+		return known.values, nil
+	}
+	select {
+	case s.turn <- struct{}{}:
+		defer func() { <-s.turn }()
+	default:
+		return known.values, nil
+	}
+	if latest := s.known.Load(); latest != known {
+		return latest.values, nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, s.refreshWait)
+	defer cancel()
+	if values, err := s.fetch(ctx); err == nil {
+		return s.keep(values, Refresh), nil
+	}
+	return s.keep(known.values, retryAfter), nil
+}
+
+func (s *source) first(ctx context.Context) ([]string, error) {
+	select {
+	case s.turn <- struct{}{}:
+		defer func() { <-s.turn }()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	if known := s.known.Load(); known != nil {
+		return known.values, nil
+	}
+	values, err := s.fetch(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("reading the secret %s: %w", s.arn, err)
+	}
+	return s.keep(values, Refresh), nil
+}
+
+func (s *source) keep(values []string, valid time.Duration) []string {
+	s.known.Store(&fetched{values, s.now().Add(valid).Unix()})
+	return values
+}
+
+func (s *source) fetch(ctx context.Context) ([]string, error) {
+	out, err := secretsmanager.NewFromConfig(s.config).GetSecretValue(ctx, &secretsmanager.GetSecretValueInput{SecretId: &s.arn})
+	if err != nil {
+		return nil, err
+	}
+	var values []string
+	for line := range strings.Lines(strings.TrimPrefix(aws.ToString(out.SecretString), "\uFEFF")) {
+		if value := strings.TrimSpace(line); value != "" {
+			values = append(values, value)
+		}
+	}
+	if len(values) == 0 {
+		return nil, secret.ErrUnset
+	}
+	return values, nil
+}

@@ -1,0 +1,109 @@
+package socket
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/tapgate-dev/tapgate/shared/jsonval"
+	"github.com/tapgate-dev/tapgate/shared/store"
+)
+
+const (
+	// For this long after $connect, "gone" may only mean "not connected yet".
+	handshake = 10 * time.Second
+	// A stuck connection holds up a batch for one post, and a slow one for no
+	// longer than pushTimeout.
+	postTimeout = time.Second
+	pushTimeout = 3 * time.Second
+)
+
+// ErrGone means that the gateway has no such connection.
+var ErrGone = errors.New("the connection is gone")
+
+// Gateway holds the connections.
+type Gateway interface {
+	Post(ctx context.Context, connection string, text []byte) error
+	HangUp(ctx context.Context, connection string) error
+}
+
+// Message says what to read again. It carries ids, and no content.
+type Message struct {
+	Type         string `json:"type"`
+	CardID       string `json:"card_id,omitempty"`
+	InvocationID string `json:"invocation_id"`
+	// Panel is the store.AppIdentity of the app whose panel hears it too, if any does.
+	Panel string `json:"-"`
+}
+
+// Pusher pushes messages to those who listen.
+type Pusher struct {
+	*Sockets
+	Gateway Gateway
+}
+
+// Push sends each of a user's connections the messages that it may hear, in order.
+func (p Pusher) Push(ctx context.Context, owner store.Owner, messages []Message) error {
+	items, err := p.list(ctx, owner)
+	if err != nil {
+		return err
+	}
+	errs := make([]error, len(items))
+	var all sync.WaitGroup
+	for i, item := range items {
+		if connection.Of(item) != "" {
+			all.Go(func() { errs[i] = p.push(ctx, item, messages) })
+		}
+	}
+	all.Wait()
+	return errors.Join(errs...)
+}
+
+// push hangs up on a client that would miss a message, so that it connects and
+// lists again.
+func (p Pusher) push(ctx context.Context, item store.Item, messages []Message) error {
+	id, panel, now := connection.Of(item), store.App.Of(item), p.Now()
+	telling, stop := context.WithTimeout(ctx, pushTimeout)
+	defer stop()
+	for _, message := range messages {
+		if panel != "" && panel != message.Panel {
+			continue
+		}
+		if now.UnixMilli() >= tokenEndsAt.Of(item) {
+			return p.hangUp(ctx, item)
+		}
+		pushing, cancel := context.WithTimeout(telling, postTimeout)
+		err := p.Gateway.Post(pushing, id, jsonval.Of(message))
+		cancel()
+		if errors.Is(err, ErrGone) {
+			return p.gone(ctx, item)
+		}
+		if err != nil {
+			return errors.Join(fmt.Errorf("pushing to a socket: %w", err), p.hangUp(ctx, item))
+		}
+	}
+	return nil
+}
+
+func (p Pusher) hangUp(ctx context.Context, item store.Item) error {
+	closing, cancel := context.WithTimeout(ctx, postTimeout)
+	defer cancel()
+	err := p.Gateway.HangUp(closing, connection.Of(item))
+	if errors.Is(err, ErrGone) {
+		return p.gone(ctx, item)
+	}
+	if err != nil {
+		return fmt.Errorf("closing a socket: %w", err)
+	}
+	return p.forget(ctx, item.Key(), connection.Of(item))
+}
+
+// gone keeps a connection that may still be opening. Its client lists once it is open.
+func (p Pusher) gone(ctx context.Context, item store.Item) error {
+	if p.Now().Sub(time.UnixMilli(connectedAt.Of(item))) < handshake {
+		return nil
+	}
+	return p.forget(ctx, item.Key(), connection.Of(item))
+}
