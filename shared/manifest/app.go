@@ -17,23 +17,6 @@ type App struct {
 	Actions  []*Action          `json:"actions"`
 }
 
-// MCP is where an app that is an MCP server listens.
-type MCP struct {
-	URL      string            `json:"url"`
-	Headers  map[string]string `json:"headers,omitempty"`
-	Protocol string            `json:"protocol,omitempty"`
-}
-
-// Account is an OAuth 2 provider at which users connect an account.
-type Account struct {
-	Label        string   `json:"label"`
-	AuthorizeURL string   `json:"authorizeUrl"`
-	TokenURL     string   `json:"tokenUrl"`
-	ClientID     string   `json:"clientId"`
-	ClientSecret string   `json:"clientSecret,omitempty"`
-	Scopes       []string `json:"scopes,omitempty"`
-}
-
 // Risk is how much an action can change.
 type Risk string
 
@@ -106,13 +89,4 @@ type Translation struct {
 	Name            string   `json:"name,omitempty"`
 	ConfirmTemplate string   `json:"confirmTemplate,omitempty"`
 	Confirm         *Confirm `json:"confirm,omitzero"`
-}
-
-// HTTP is a template for a request to an existing REST endpoint.
-type HTTP struct {
-	Method  string            `json:"method"`
-	URL     string            `json:"url"`
-	Headers map[string]string `json:"headers,omitempty"`
-	Body    jsonval.Value     `json:"body,omitzero"`
-	FailIf  jsonval.Value     `json:"failIf,omitzero"` // a JSON Schema for a 2xx reply that means failure
 }

@@ -7,8 +7,18 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/text"
 )
+
+// HTTP is a template for a request to an existing REST endpoint.
+type HTTP struct {
+	Method  string            `json:"method"`
+	URL     string            `json:"url"`
+	Headers map[string]string `json:"headers,omitempty"`
+	Body    jsonval.Value     `json:"body,omitzero"`
+	FailIf  jsonval.Value     `json:"failIf,omitzero"` // a JSON Schema for a 2xx reply that means failure
+}
 
 // The slots of a request's template that are not arguments, besides PreviewPrefix.
 const (
