@@ -33,11 +33,14 @@ type Request struct {
 	Secrets      Secrets
 	InvocationID string
 	User         string
+	Conversation string
 	Args         jsonval.Value
 	Preview      jsonval.Value
 	Undo         bool
 	Key          string // the Idempotency-Key
 	AccessToken  string
+	// IfMatch is the ETag that an `http` action's resource must still have, if it is known.
+	IfMatch string
 	// Hidden are further secrets to take out of the reply, which Args or Preview may hold.
 	Hidden []string
 	// Timeout does not count time spent in Ask. The context's deadline does.
@@ -74,6 +77,8 @@ type Outcome struct {
 	// Unredacted is Result as the app wrote it, if a secret has been taken out of that.
 	// It may go back to the app, and to nobody else.
 	Unredacted jsonval.Value
+	// ETag is a done `http` action's, if it is a strong one.
+	ETag string
 	// Accepted means that the app has taken the call on, and not said that it has finished.
 	Accepted bool
 	// Error is fit to show the user and the agent: it holds no secret or address.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/tapgate-dev/tapgate/shared/invocation"
@@ -34,14 +35,22 @@ func (h *HTTP) Call(ctx context.Context, request Request) Outcome {
 		return NotSent(err)
 	}
 	outgoing.Header.Set("Idempotency-Key", request.Key)
+	guarded := request.IfMatch != "" && outgoing.Header.Get("If-Match") == ""
+	if guarded {
+		outgoing.Header.Set("If-Match", request.IfMatch)
+	}
 	// An error from the transport, unlike the client's, does not quote the URL.
 	response, err := h.client.Transport.RoundTrip(outgoing)
 	if err != nil {
 		return NoReply(request.App.Name, err)
 	}
 	defer func() { _ = response.Body.Close() }()
+	if guarded && response.StatusCode == http.StatusPreconditionFailed {
+		return Outcome{Status: Failed, Code: invocation.Overtaken, Error: request.App.Name + " says that it has been changed since"}
+	}
 	outcome := Replied(request.App.Name, response)
 	if outcome.Status == Done {
+		outcome.ETag = strongETag(response)
 		outcome = judgeSuccess(&request, response, outcome)
 	}
 	return slots.Redact(outcome)
@@ -128,4 +137,13 @@ func (r *Request) Arguments() jsonval.Value {
 		return jsonval.Value("{}")
 	}
 	return r.Args
+}
+
+// strongETag is "" for a tag that If-Match would never accept: a weak one, or that of a
+// compressed reply, which some servers mark with a suffix.
+func strongETag(response *http.Response) string {
+	if tag := response.Header.Get("ETag"); strings.HasPrefix(tag, `"`) && !response.Uncompressed {
+		return tag
+	}
+	return ""
 }

@@ -66,7 +66,7 @@ func (g *Gate) Invoke(ctx context.Context, viewer view.Viewer, p Proposal) (*vie
 // propose creates the record unless there is one, and reports whether the token
 // has claimed its run.
 func (g *Gate) propose(ctx context.Context, inv *records.Handle, p Proposal, fingerprint string, drawsLine bool, token string) (bool, error) {
-	target, err := g.targets.named(ctx, p.App, p.Action)
+	target, err := g.targets.proposed(ctx, p.App, p.Action)
 	if err != nil {
 		return false, err
 	}
@@ -81,7 +81,7 @@ func (g *Gate) propose(ctx context.Context, inv *records.Handle, p Proposal, fin
 		Action: p.Action, Name: target.action.Name, Risk: target.action.Risk,
 		Fingerprint: fingerprint, Locale: p.Locale, DrawsLine: drawsLine,
 	}
-	if undo := target.action.Undo; undo != nil && slices.Contains(p.Offered, undo.Action) {
+	if undo := target.action.Undo; undo != nil && (slices.Contains(p.Offered, undo.Action) || undo.Action == p.Action || target.sibling(undo.Action).action.Hidden) {
 		inv.Inverse, inv.Say = undo.Action, p.Say
 	}
 	inv.Run.Route = target.route()

@@ -30,7 +30,7 @@ func (g *Gate) Join(ctx context.Context, p Proposal) (Proposal, error) {
 	if err := p.tidy(); err != nil {
 		return p, err
 	}
-	t, err := g.targets.named(ctx, p.App, p.Action)
+	t, err := g.targets.proposed(ctx, p.App, p.Action)
 	if err != nil || alwaysQuick(t) {
 		return p, err
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/tapgate-dev/tapgate/shared/gate/records"
 	"github.com/tapgate-dev/tapgate/shared/invocation"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
+	"github.com/tapgate-dev/tapgate/shared/manifest"
 	"github.com/tapgate-dev/tapgate/shared/manifest/arguments"
 	"github.com/tapgate-dev/tapgate/shared/problem"
 )
@@ -15,7 +16,7 @@ import (
 // offer works out the inverse's arguments now, so that an Undo on offer can run. No error
 // quotes the result, which is not the user's to see.
 func (r *results) offer(ctx context.Context, inv *records.Handle, t target, outcome call.Outcome, caveat invocation.Caveat) (*invocation.Offer, error) {
-	if caveat.Unanswered() && len(t.action.Undo.FromResult()) == 0 { // the inverse might take away what was there before
+	if caveat.Unanswered() && len(t.action.Undo.From(manifest.FromResult)) == 0 { // the inverse might take away what was there before
 		return nil, refuse(invocation.Invalid, "nothing shows that there is anything to undo")
 	}
 	args, err := inv.Values.Load(ctx, inv.Args)
@@ -53,7 +54,7 @@ func (r *results) offer(ctx context.Context, inv *records.Handle, t target, outc
 }
 
 func undoArgs(t target, args, result jsonval.Value) (jsonval.Value, error) {
-	filled, err := t.action.Undo.Fill(args, result)
+	filled, err := t.action.Undo.Fill(manifest.Sources{Args: args, Result: result})
 	if err != nil {
 		return nil, refuse(invocation.Invalid, "%v", err)
 	}

@@ -42,7 +42,7 @@ func (p *planner) preview(ctx context.Context, inv *records.Handle, read target,
 	if read.action.Risk != manifest.Read {
 		return call.Outcome{}, notARead
 	}
-	request, err := p.sender.request(ctx, inv, read, args, false)
+	request, err := p.sender.request(ctx, inv, read, arguments.ListedBy(read.action, args), false)
 	if err != nil {
 		return call.Outcome{}, err
 	}

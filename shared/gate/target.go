@@ -36,10 +36,23 @@ func (ts *targets) named(ctx context.Context, appID, actionID string) (target, e
 	case app.Off:
 		return target{}, problem.New(problem.UnknownAction, "the app %q is turned off", appID)
 	case app.Action(actionID) == nil:
-		return target{}, problem.New(problem.UnknownAction, "the app %q has no action %q", appID, actionID)
+		return target{}, noAction(appID, actionID)
 	default:
 		return target{app, app.Action(actionID)}, nil
 	}
+}
+
+// proposed is named for an agent, to which a hidden action does not exist.
+func (ts *targets) proposed(ctx context.Context, appID, actionID string) (target, error) {
+	t, err := ts.named(ctx, appID, actionID)
+	if err == nil && t.action.Hidden {
+		return target{}, noAction(appID, actionID)
+	}
+	return t, err
+}
+
+func noAction(appID, actionID string) error {
+	return problem.New(problem.UnknownAction, "the app %q has no action %q", appID, actionID)
 }
 
 // ofStep returns a step's action, if it still goes where it did when the user

@@ -12,6 +12,7 @@ const (
 	NoAnswer     ErrorCode = "no_answer"
 	Invalid      ErrorCode = "invalid"
 	Changed      ErrorCode = "changed"
+	Overtaken    ErrorCode = "overtaken" // what an edit or its undo would replace has been changed since
 	NotConnected ErrorCode = "not_connected"
 	OtherAccount ErrorCode = "other_account"
 	Unavailable  ErrorCode = "unavailable"

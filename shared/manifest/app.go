@@ -54,11 +54,13 @@ type Action struct {
 	Name               string                 `json:"name,omitempty"`
 	Description        string                 `json:"description,omitempty"`
 	Risk               Risk                   `json:"risk,omitempty"`
+	Hidden             bool                   `json:"hidden,omitzero"` // from agents: it serves only as an inverse, a preview or a before
 	Input              jsonval.Value          `json:"input,omitzero"`
 	Confirm            *Confirm               `json:"confirm,omitzero"`
 	ConfirmTemplate    string                 `json:"confirmTemplate,omitempty"`
 	ConfirmIf          jsonval.Value          `json:"confirmIf,omitzero"`
 	Undo               *Undo                  `json:"undo,omitempty"`
+	Before             string                 `json:"before,omitempty"`
 	Preview            string                 `json:"preview,omitempty"`
 	Editable           []string               `json:"editable,omitempty"`
 	Translations       map[string]Translation `json:"translations,omitempty"`
@@ -76,12 +78,6 @@ type Confirm struct {
 	Title  string `json:"title,omitempty"`
 	Body   string `json:"body,omitempty"`
 	Action string `json:"action,omitempty"`
-}
-
-// Undo names an action's inverse, and where each of its arguments comes from.
-type Undo struct {
-	Action string            `json:"action"`
-	Args   map[string]string `json:"args"`
 }
 
 // Translation is an action's wording in one language.

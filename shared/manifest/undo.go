@@ -10,48 +10,98 @@ import (
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
 )
 
-// The two things that an inverse's pointers lead into.
+// Undo names an action's inverse, and where each of its arguments comes from.
+type Undo struct {
+	Action string `json:"action"`
+	// Args holds a JSON Pointer for each, or a constant as {"value": …}.
+	Args map[string]jsonval.Value `json:"args"`
+}
+
+// Where an inverse's argument comes from.
 const (
 	FromArgs   = "args"
 	FromResult = "result"
+	FromBefore = "before"
+	FromValue  = "value"
 )
 
-// Source splits the pointer for one of the inverse's arguments into FromArgs or
-// FromResult, and the path within that. from is "" for any other pointer.
+// Source says where one of the inverse's arguments comes from, and for a pointer the
+// path within that. from is "" if it is neither a constant nor such a pointer.
 func (u *Undo) Source(argument string) (from string, path []string) {
-	pointer := jsontext.Pointer(u.Args[argument])
+	written := u.Args[argument]
+	if jsonval.Get(written, FromValue) != nil && len(jsonval.Elements(written)) == 1 {
+		return FromValue, nil
+	}
+	pointer := jsontext.Pointer(jsonval.String(written))
 	path = slices.Collect(pointer.Tokens())
-	if !pointer.IsValid() || len(path) == 0 || path[0] != FromArgs && path[0] != FromResult {
+	if !pointer.IsValid() || len(path) == 0 || !slices.Contains([]string{FromArgs, FromResult, FromBefore}, path[0]) {
 		return "", nil
 	}
 	return path[0], path[1:]
 }
 
-// FromResult lists the inverse's arguments that only the app can give.
-func (u *Undo) FromResult() (arguments []string) {
-	for argument := range u.Args {
-		if from, _ := u.Source(argument); from == FromResult {
-			arguments = append(arguments, argument)
+// From lists, in order, the inverse's arguments that have that source.
+func (u *Undo) From(source string) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(u.Args)), func(argument string) bool {
+		from, _ := u.Source(argument)
+		return from != source
+	})
+}
+
+// OldValues returns what a result of the action's before holds for each argument that
+// points into it, as an object. It leaves out any that is not there.
+func (u *Undo) OldValues(read jsonval.Value) jsonval.Value {
+	var members []jsonval.Member
+	for _, argument := range u.From(FromBefore) {
+		_, path := u.Source(argument)
+		if value := Find(read, path); value != nil {
+			members = append(members, jsonval.Member{Name: argument, Value: value})
 		}
 	}
-	return arguments
+	return jsonval.Object(members...)
+}
+
+// Sources are the values that an inverse's arguments are taken from.
+type Sources struct {
+	Args, Result jsonval.Value
+	Restore      jsonval.Value // those of the OldValues that the inverse is to be given
+}
+
+// Known returns those of the inverse's arguments that the sources hold, and the names of
+// the others. An old value that is not to be restored is in neither.
+func (u *Undo) Known(in Sources) (known []jsonval.Member, missing []string) {
+	for _, argument := range slices.Sorted(maps.Keys(u.Args)) {
+		var value jsonval.Value
+		switch from, path := u.Source(argument); from {
+		case FromArgs:
+			value = Find(in.Args, path)
+		case FromResult:
+			value = Find(in.Result, path)
+		case FromValue:
+			value = jsonval.Get(u.Args[argument], FromValue)
+		case FromBefore:
+			if value = jsonval.Get(in.Restore, argument); value == nil {
+				continue
+			}
+		}
+		if len(value) == 0 {
+			missing = append(missing, argument)
+		} else {
+			known = append(known, jsonval.Member{Name: argument, Value: value})
+		}
+	}
+	return known, missing
 }
 
 // Fill works out the inverse's arguments.
-func (u *Undo) Fill(args, result jsonval.Value) (jsonval.Value, error) {
-	sources := map[string]jsonval.Value{FromArgs: args, FromResult: result}
-	members := make([]jsonval.Member, 0, len(u.Args))
-	for _, argument := range slices.Sorted(maps.Keys(u.Args)) {
-		from, path := u.Source(argument)
-		value := jsonval.Get(sources[from], path...)
-		if len(value) == 0 {
-			return nil, fmt.Errorf("there is nothing at %s", u.Args[argument])
-		}
-		members = append(members, jsonval.Member{Name: argument, Value: value})
+func (u *Undo) Fill(in Sources) (jsonval.Value, error) {
+	known, missing := u.Known(in)
+	if len(missing) > 0 {
+		return nil, fmt.Errorf("there is nothing at %s", jsonval.Text(u.Args[missing[0]]))
 	}
 	// One null may be the value to restore. With nothing but nulls, a filter would match everything.
-	if len(u.FromResult()) > 0 && !slices.ContainsFunc(members, func(m jsonval.Member) bool { return !jsonval.Absent(m.Value) }) {
-		return nil, fmt.Errorf("there is only null at %s", u.Args[members[0].Name])
+	if len(u.From(FromResult)) > 0 && !slices.ContainsFunc(known, func(m jsonval.Member) bool { return !jsonval.Absent(m.Value) }) {
+		return nil, fmt.Errorf("there is only null at %s", jsonval.Text(u.Args[known[0].Name]))
 	}
-	return jsonval.Object(members...), nil
+	return jsonval.Object(known...), nil
 }

@@ -170,7 +170,7 @@ func PreviewValue(preview jsonval.Value, slotName string) (jsonval.Value, error)
 	path := strings.TrimPrefix(slotName, PreviewPrefix)
 	value := LookUp(preview, path)
 	if value == nil { // an MCP tool's figures are one level down
-		value = LookUp(jsonval.Get(preview, "structuredContent"), path)
+		value = LookUp(Structured(preview), path)
 	}
 	if jsonval.Absent(value) {
 		return nil, fmt.Errorf("its preview has no %s", path)

@@ -114,11 +114,11 @@ func UndoReasons(stored *registry.App, app *manifest.App, action *manifest.Actio
 			holds: func(p Proposal) (bool, error) { return p.UndoHasFailed() },
 		})
 	}
-	if fromResult := undo.FromResult(); len(fromResult) < len(given) {
+	if fromResult := undo.From(manifest.FromResult); len(fromResult) < len(given) {
 		reasons = append(reasons, Reason{
 			Text: "An argument that its undo needs is left out, is refused by the inverse's schema, or cannot go into the inverse's request.",
 			holds: func(p Proposal) (bool, error) {
-				known, ok := arguments.ForeseeInverse(undo, inverse, p.Args)
+				known, ok := arguments.ForeseeInverse(undo, inverse, manifest.Sources{Args: p.Args})
 				if !ok {
 					return true, nil
 				}

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/tapgate-dev/tapgate/shared/gate/policy"
+	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/manifest"
 	"github.com/tapgate-dev/tapgate/shared/registry"
 )
@@ -39,10 +40,10 @@ func asks(t *testing.T, action *manifest.Action, args string) bool {
 
 func TestAWriteAsksIfItsInverseCannotTakeWhatItIsGiven(t *testing.T) {
 	inverse := &manifest.Action{ID: "remove", Input: []byte(`{"properties":{"id":{},"n":{}},"required":["id"]}`)}
-	for want, pointers := range map[string]map[string]string{
-		"":                                 {"id": "/result/id"},
-		"needs the argument id":            {"n": "/result/n"},
-		"does not take the argument other": {"id": "/result/id", "other": "/result/x"},
+	for want, pointers := range map[string]map[string]jsonval.Value{
+		"":                                 {"id": []byte(`"/result/id"`)},
+		"needs the argument id":            {"n": []byte(`"/result/n"`)},
+		"does not take the argument other": {"id": []byte(`"/result/id"`), "other": []byte(`"/result/x"`)},
 	} {
 		action := &manifest.Action{ID: "add", Risk: manifest.Write, Undo: &manifest.Undo{Action: "remove", Args: pointers}}
 		app := &registry.App{App: &manifest.App{Actions: []*manifest.Action{action, inverse}}}

@@ -17,7 +17,7 @@ type Tool struct {
 	Description string        `json:"description"`
 	Input       jsonval.Value `json:"input"`
 	Risk        manifest.Risk `json:"risk"`
-	Undo        string        `json:"undo,omitempty"` // its inverse
+	Undo        string        `json:"undo,omitempty"` // its inverse, if that must be offered too
 }
 
 // Catalogue lists the actions of every app that is on, or of one.
@@ -29,11 +29,14 @@ func (v *Views) Catalogue(ctx context.Context, onlyApp string) ([]Tool, error) {
 			continue
 		}
 		for _, action := range app.Actions {
+			if action.Hidden {
+				continue
+			}
 			tool := Tool{
 				App: app.ID, Action: action.ID, Tool: app.Tool(action), Name: action.Name,
 				Description: cmp.Or(action.Description, action.Name), Input: action.InputSchema(), Risk: action.Risk,
 			}
-			if action.Undo != nil {
+			if action.Undo != nil && !app.Action(action.Undo.Action).Hidden {
 				tool.Undo = action.Undo.Action
 			}
 			tools = append(tools, tool)

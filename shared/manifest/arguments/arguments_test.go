@@ -72,17 +72,17 @@ func TestOnlyFileArgumentsAreReplaced(t *testing.T) {
 func TestAnInverseThatCannotWorkIsForeseen(t *testing.T) {
 	inverse := &manifest.Action{Input: []byte(`{"properties":{"id":{"type":"string"},"n":{"maximum":5}},"required":["id"]}`)}
 	for _, c := range []struct {
-		pointers map[string]string
+		pointers map[string]jsonval.Value
 		args     string
 		works    bool
 	}{
-		{map[string]string{"id": "/result/id"}, `{}`, true},
-		{map[string]string{"id": "/result/id", "n": "/args/n"}, `{"n":5}`, true},
-		{map[string]string{"id": "/result/id", "n": "/args/n"}, `{"n":6}`, false},
-		{map[string]string{"id": "/result/id", "n": "/args/n"}, `{}`, false},
-		{map[string]string{"id": "/args/id"}, `{"id":7}`, false},
+		{map[string]jsonval.Value{"id": []byte(`"/result/id"`)}, `{}`, true},
+		{map[string]jsonval.Value{"id": []byte(`"/result/id"`), "n": []byte(`"/args/n"`)}, `{"n":5}`, true},
+		{map[string]jsonval.Value{"id": []byte(`"/result/id"`), "n": []byte(`"/args/n"`)}, `{"n":6}`, false},
+		{map[string]jsonval.Value{"id": []byte(`"/result/id"`), "n": []byte(`"/args/n"`)}, `{}`, false},
+		{map[string]jsonval.Value{"id": []byte(`"/args/id"`)}, `{"id":7}`, false},
 	} {
-		if _, works := arguments.ForeseeInverse(&manifest.Undo{Args: c.pointers}, inverse, []byte(c.args)); works != c.works {
+		if _, works := arguments.ForeseeInverse(&manifest.Undo{Args: c.pointers}, inverse, manifest.Sources{Args: []byte(c.args)}); works != c.works {
 			t.Errorf("%+v: got %t", c, works)
 		}
 	}

@@ -11,17 +11,12 @@ import (
 
 // ForeseeInverse returns those of the inverse's arguments that are known before the action runs.
 // ok is false if one is missing or the inverse's schema will refuse them, whatever the result.
-func ForeseeInverse(u *manifest.Undo, inverse *manifest.Action, args jsonval.Value) (known jsonval.Value, ok bool) {
-	var members []jsonval.Member
-	for argument := range u.Args {
-		switch from, path := u.Source(argument); {
-		case from == manifest.FromArgs && jsonval.Get(args, path...) != nil:
-			members = append(members, jsonval.Member{Name: argument, Value: jsonval.Get(args, path...)})
-		case from != manifest.FromResult:
-			return nil, false
-		}
+func ForeseeInverse(u *manifest.Undo, inverse *manifest.Action, in manifest.Sources) (known jsonval.Value, ok bool) {
+	members, missing := u.Known(in)
+	if !slices.Equal(missing, u.From(manifest.FromResult)) {
+		return nil, false
 	}
-	known, allKnown := jsonval.Object(members...), len(members) == len(u.Args)
+	known, allKnown := jsonval.Object(members...), len(missing) == 0
 	for _, fault := range CheckSchema(inverse, known) {
 		at := slices.Collect(jsontext.Pointer(fault.Pointer).Tokens())
 		if allKnown || len(at) > 0 && jsonval.Get(known, at[0]) != nil { // the result may mend any other
@@ -29,4 +24,16 @@ func ForeseeInverse(u *manifest.Undo, inverse *manifest.Action, args jsonval.Val
 		}
 	}
 	return known, true
+}
+
+// ListedBy returns those of the arguments that another action takes.
+func ListedBy(other *manifest.Action, args jsonval.Value) jsonval.Value {
+	var listed []jsonval.Member
+	outline := Outline(other)
+	for name, value := range jsonval.Members(args) {
+		if outline.Allows(name) {
+			listed = append(listed, jsonval.Member{Name: name, Value: value})
+		}
+	}
+	return jsonval.Object(listed...)
 }

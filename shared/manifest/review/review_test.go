@@ -75,7 +75,7 @@ func TestWhatIsFoundInAnAction(t *testing.T) {
 		{takes + `undo: {action: look, args: {id: /result/id}}`, "error inverse-fit /undo/action"},
 		{takes + `undo: {action: wipe, args: {id: /args/n}}`, "error inverse-destructive /undo/args"},
 		{takes + `undo: {action: wipe, args: {id: /result/id}}`, ""},
-		{`id: a, preview: look, input: {properties: {x: {}}}, ` + undo, "error preview-fit /preview, error preview-fit /preview"},
+		{`id: a, preview: look, input: {properties: {x: {}}}, ` + undo, "error preview-fit /preview"},
 
 		{worded + `title: "Publish this post to your blog?", action: Publish}`, ""},
 		{worded + `title: "Publish post?"}`, ""},

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/manifest"
 	"github.com/tapgate-dev/tapgate/shared/manifest/arguments"
 	"github.com/tapgate-dev/tapgate/shared/manifest/internal/phrase"
@@ -45,7 +46,7 @@ func (r reviewer) inverse() {
 	for _, name := range slices.Sorted(maps.Keys(r.Undo.Args)) {
 		at := phrase.Pointer("undo", "args", name)
 		from, path := r.Undo.Source(name)
-		usesResult = usesResult || from == manifest.FromResult
+		usesResult = usesResult || from == manifest.FromResult || from == manifest.FromBefore
 		switch {
 		case !taken.Allows(name):
 			r.report(Error, InverseFit, at, "%s has no argument %s%s", inverse.ID, phrase.Quote(name), phrase.DidYouMean(name, taken.Names))
@@ -54,7 +55,7 @@ func (r reviewer) inverse() {
 			r.report(Error, InverseFit, at, "%s has no argument %s, so it could never be undone%s", r.ID, phrase.Quote(path[0]), phrase.DidYouMean(path[0], given.Names))
 		case len(path) == 1 && clash(given.Property(path[0]), taken.Property(name)):
 			r.report(Error, InverseFit, at, "%s takes %s as %s, but %s is %s", inverse.ID, phrase.Quote(name),
-				phrase.Or(taken.Property(name).Types), r.Undo.Args[name], phrase.Or(given.Property(path[0]).Types))
+				phrase.Or(taken.Property(name).Types), jsonval.Text(r.Undo.Args[name]), phrase.Or(given.Property(path[0]).Types))
 		case given.Closed && !slices.Contains(given.Required, path[0]):
 			r.report(Warning, InverseFit, at, "%s is optional, and a call without it gets a card and no Undo", phrase.Quote(path[0]))
 		}
@@ -65,21 +66,23 @@ func (r reviewer) inverse() {
 	}
 }
 
-// preview looks for arguments that the action takes and its preview would refuse.
+// preview looks for arguments that the action's preview or before would refuse or lack.
 func (r reviewer) preview() {
-	preview := r.app.Action(r.Preview)
-	if preview == nil {
-		return
-	}
-	given, taken := arguments.Outline(r.Action), arguments.Outline(preview)
-	for _, name := range given.Names {
-		if !taken.Allows(name) || clash(given.Property(name), taken.Property(name)) {
-			r.report(Error, PreviewFit, "/preview", "%s is given the same arguments, but does not take this action's %s", r.Preview, phrase.Quote(name))
+	for _, named := range [][2]string{{"/preview", r.Preview}, {"/before", r.Before}} {
+		at, read := named[0], r.app.Action(named[1])
+		if read == nil {
+			continue
 		}
-	}
-	for _, name := range taken.Required {
-		if !slices.Contains(given.Required, name) {
-			r.report(Error, PreviewFit, "/preview", "%s requires %s, which this action does not", r.Preview, phrase.Quote(name))
+		given, taken := arguments.Outline(r.Action), arguments.Outline(read)
+		for _, name := range given.Names {
+			if clash(given.Property(name), taken.Property(name)) {
+				r.report(Error, PreviewFit, at, "%s is given this action's %s, but takes another type", read.ID, phrase.Quote(name))
+			}
+		}
+		for _, name := range taken.Required {
+			if !slices.Contains(given.Required, name) {
+				r.report(Error, PreviewFit, at, "%s requires %s, which this action does not", read.ID, phrase.Quote(name))
+			}
 		}
 	}
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/manifest"
-	"github.com/tapgate-dev/tapgate/shared/manifest/arguments"
 	"github.com/tapgate-dev/tapgate/shared/manifest/internal/phrase"
 	"github.com/tapgate-dev/tapgate/shared/manifest/schema"
 )
@@ -63,7 +62,10 @@ func (l *loader) checkAction(e entry) {
 		l.checkUndo(e)
 	}
 	if e.Preview != "" {
-		l.checkPreview(e)
+		l.checkRead(e, "preview", e.Preview)
+	}
+	if e.Before != "" {
+		l.checkBefore(e)
 	}
 }
 
@@ -131,68 +133,5 @@ func (l *loader) checkDestination(e entry) {
 		l.checkHTTP(e)
 	case !e.Client() && e.ID != "" && e.app.URL == "" && e.app.MCP == nil:
 		l.fault(place{"url"}, "url or mcp is required, because the action %s has neither http nor runs: client", phrase.Quote(e.ID))
-	}
-}
-
-// other finds the action that undo or preview names.
-func (l *loader) other(at place, id string, e entry) *manifest.Action {
-	other := e.app.Action(id)
-	switch {
-	case !l.require(at, id):
-	case other == e.Action:
-		l.fault(at, "must be another action, not this one")
-	case other == nil:
-		ids := make([]string, len(e.app.Actions))
-		for i, action := range e.app.Actions {
-			ids[i] = action.ID
-		}
-		l.fault(at, "this app has no action %s%s", phrase.Quote(id), phrase.DidYouMean(id, ids))
-	default:
-		return other
-	}
-	return nil
-}
-
-func (l *loader) checkUndo(e entry) {
-	at := e.at.in("undo")
-	if inverse := l.other(at.in("action"), e.Undo.Action, e); inverse != nil && e.Client() && !inverse.Client() {
-		l.fault(at.in("action"), "%s must have runs: client too, or a result that the user's SDK made up would steer a call from the server", phrase.Quote(inverse.ID))
-	}
-	if e.Undo.Args == nil {
-		l.fault(at.in("args"), `"args" is required: write {} if the inverse takes none`)
-	}
-	for _, argument := range sortedKeys(e.Undo.Args) {
-		if from, _ := e.Undo.Source(argument); from == "" {
-			l.fault(at.in("args", argument), "must be a JSON Pointer into /args or /result, such as /result/id")
-		}
-	}
-}
-
-// checkPreview holds a preview to what may run with no card, inside the request
-// that opens one.
-func (l *loader) checkPreview(e entry) {
-	at := e.at.in("preview")
-	preview := l.other(at, e.Preview, e)
-	if preview == nil {
-		return
-	}
-	refuse := func(why string, args ...any) {
-		l.fault(at, "%s cannot be a preview: "+why, append([]any{phrase.Quote(preview.ID)}, args...)...)
-	}
-	switch {
-	case preview.Risk != manifest.Read:
-		refuse("it runs before the user approves, so it must have risk: read")
-	case preview.Client():
-		refuse("it must run on the server")
-	case preview.Timeout() > manifest.MaxInRequest:
-		refuse("its timeoutSeconds must be at most %d, to fit inside a request", int(manifest.MaxInRequest.Seconds()))
-	case e.app.NeedsWorker(preview):
-		refuse("it must fit inside a request, so mcp.protocol must be %s or later", manifest.StatelessMCP)
-	case preview.Confirm != nil || preview.ConfirmIf != nil || arguments.Outline(preview).TakesFiles:
-		refuse("it has confirm, confirmIf or a file argument, so it needs a card of its own")
-	case preview.Preview != "":
-		refuse("it has a preview of its own")
-	case preview.Account != "" && preview.Account != e.Account:
-		refuse("it needs an account that this action does not")
 	}
 }
