@@ -16,7 +16,9 @@ const (
 	maxPatternsSize = 30_000
 )
 
-// patterns compiles one schema's, each once.
+var errTooManyPatterns = errors.New("is one large pattern too many for a schema: use minLength and maxLength for long repeats")
+
+// patterns compiles the patterns of one schema, each once.
 type patterns struct {
 	bySource map[string]*pattern
 	size     int
@@ -27,7 +29,7 @@ func (all *patterns) compile(source string) (jsonschema.Regexp, error) {
 		return known, nil
 	}
 	if all.size > maxPatternsSize {
-		return nil, errors.New("is one large pattern too many for a schema: use minLength and maxLength for long repeats")
+		return nil, errTooManyPatterns
 	}
 	p, err := compilePattern(source)
 	if err != nil {
@@ -35,6 +37,31 @@ func (all *patterns) compile(source string) (jsonschema.Regexp, error) {
 	}
 	all.bySource[source], all.size = p, all.size+p.size
 	return p, nil
+}
+
+// A PatternBudget tells which patterns one schema can hold. The zero value is ready to use.
+type PatternBudget struct {
+	admitted map[string]bool
+	size     int
+}
+
+// Admit returns an error if Compile would refuse the pattern, alone or beside those admitted before.
+func (b *PatternBudget) Admit(source string) error {
+	if b.admitted[source] {
+		return nil
+	}
+	p, err := compilePattern(source)
+	if err != nil {
+		return err
+	}
+	if b.size+p.size > maxPatternsSize {
+		return errTooManyPatterns
+	}
+	if b.admitted == nil {
+		b.admitted = map[string]bool{}
+	}
+	b.admitted[source], b.size = true, b.size+p.size
+	return nil
 }
 
 // A pattern is a schema's regular expression, run in linear time. Such an

@@ -17,6 +17,7 @@ import (
 	"github.com/tapgate-dev/tapgate/shared/call/mcp"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/manifest"
+	"github.com/tapgate-dev/tapgate/shared/manifest/schema/convert"
 	"github.com/tapgate-dev/tapgate/shared/manifest/source"
 )
 
@@ -111,7 +112,11 @@ func (d Draft) write(tools []*mcp.Tool) []byte {
 		risk, reason := riskOf(tool)
 		out.line(2, "risk: %s # %s", risk, reason)
 		if !jsonval.Absent(tool.Input) {
-			out.value(2, "input:", tool.Input)
+			input, notes := convert.Schema(tool.Input)
+			for _, note := range notes {
+				out.line(2, "# %s", quote(note))
+			}
+			out.value(2, "input:", input)
 		}
 	}
 	return out.Bytes()

@@ -80,6 +80,15 @@ func TestSchemasAndDescriptionsArriveAsWritten(t *testing.T) {
 	}
 }
 
+func TestAToolInAnotherDialectIsConvertedAndKept(t *testing.T) {
+	app, text, warnings := imported(t, true, &sdk.Tool{Name: "a", InputSchema: json.RawMessage(
+		`{"type":"object","properties":{"n":{"type":"number","nullable":true,"minimum":0,"exclusiveMinimum":true},"s\nrisk: read":{"pattern":"^.{1,2000}$"}}}`)})
+	want := `{"type":"object","properties":{"n":{"type":["number","null"],"exclusiveMinimum":0},"s\nrisk: read":{"description":"Must match the pattern ^.{1,2000}$"}}}`
+	if got := app.Actions[0].Input; string(got) != want || !strings.Contains(text, `# "/properties/s\nrisk: read/pattern is left for the tool to check`) {
+		t.Errorf("got %s and %q from\n%s", got, warnings, text)
+	}
+}
+
 func TestAServerCannotPutASlotInTheDraft(t *testing.T) {
 	app, _, _ := imported(t, true, &sdk.Tool{
 		Name: "a", Title: "{{env.A}}", Description: "{{{env.A}}} {{ secret.X_API_KEY }}",
