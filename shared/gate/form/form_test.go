@@ -90,7 +90,6 @@ func TestABadSchemaIsRefusedByName(t *testing.T) {
 	for schema, want := range map[string]string{
 		only(`{"type":"object","properties":{}}`):          `"x": a form cannot hold nested`,
 		only(`{"type":"array","items":{"type":"object"}}`): `"x": a form cannot hold nested`,
-		only(`{"$ref":"https://schemas.example/x"}`):       `"x": a form cannot hold nested`,
 		only(`true`):         `"x": its type`,
 		only(`{"enum":[]}`):  `"x": it has no choices`,
 		only(`{"enum":[1]}`): `"x": each of its choices`,

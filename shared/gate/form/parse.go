@@ -31,7 +31,11 @@ func Parse(schema jsonval.Value) (Form, error) {
 	if err := jsonval.Check(schema, maxDepth); err != nil {
 		return nil, fmt.Errorf("the form's schema: %w", err)
 	}
-	root := keywordsOf(schema)
+	refs := newResolver(schema)
+	root, err := refs.resolve(schema)
+	if err != nil {
+		return nil, fmt.Errorf("the form's schema: %w", err)
+	}
 	if schema.Kind() != '{' || cmp.Or(root.typeName(), "object") != "object" {
 		return nil, errors.New(`the form's schema must be of type "object"`)
 	}
@@ -44,7 +48,7 @@ func Parse(schema jsonval.Value) (Form, error) {
 		if len(form) == maxFields {
 			return nil, fmt.Errorf("the form has more than %d fields", maxFields)
 		}
-		field, err := parseField(name, keywordsOf(property), &patterns)
+		field, err := parseField(name, property, refs, &patterns)
 		if err != nil {
 			return nil, fmt.Errorf("form field %q: %w", name, err)
 		}
@@ -60,27 +64,27 @@ func Parse(schema jsonval.Value) (Form, error) {
 	return form, nil
 }
 
-func parseField(name string, schema keywords, patterns *patternBudget) (Field, error) {
-	schema.unwrapNullable()
+func parseField(name string, property jsonval.Value, refs *resolver, patterns *patternBudget) (Field, error) {
+	schema, err := refs.resolve(property)
+	if err != nil {
+		return Field{}, err
+	}
 	field := Field{
 		Name:        name,
 		Label:       label(schema["title"], name),
 		Description: jsonval.String(schema["description"]),
 	}
-	var err error
 	switch typeName := schema.typeName(); {
-	case typeName == "object" || schema["properties"] != nil || schema["$ref"] != nil:
+	case typeName == "object" || schema["properties"] != nil:
 		err = errNested
 	case typeName == "array":
 		field.Kind = Multiselect
-		if items := keywordsOf(schema["items"]); !items.hasOptions() {
-			err = errNested
-		} else if field.Options, err = items.options(); err == nil {
+		if field.Options, err = itemOptions(schema["items"], refs); err == nil {
 			err = field.setBounds(schema, "minItems", "maxItems")
 		}
 	case schema.hasOptions():
 		field.Kind = Select
-		field.Options, err = schema.options()
+		field.Options, err = schema.options(refs)
 	case typeName == "string":
 		field.Kind = Text
 		if format := Kind(jsonval.String(schema["format"])); format == Email || format == URI || format == Date || format == DateTime {
@@ -102,6 +106,17 @@ func parseField(name string, schema keywords, patterns *patternBudget) (Field, e
 		field.Default, _ = field.accept(schema["default"])
 	}
 	return field, err
+}
+
+func itemOptions(items jsonval.Value, refs *resolver) ([]Option, error) {
+	schema, err := refs.resolve(items)
+	if err != nil {
+		return nil, err
+	}
+	if !schema.hasOptions() {
+		return nil, errNested
+	}
+	return schema.options(refs)
 }
 
 func (f *Field) setBounds(schema keywords, lower, upper string) error {
@@ -149,34 +164,24 @@ func (k keywords) typeName() string {
 	return strings.Join(names, " or ")
 }
 
-// unwrapNullable reads {"anyOf": [X, {"type": "null"}]} as X. Pydantic writes
-// every optional field so.
-func (k keywords) unwrapNullable() {
-	branches := k["anyOf"]
-	if jsonval.String(jsonval.Get(branches, "1", "type")) != "null" || jsonval.Get(branches, "2") != nil {
-		return
-	}
-	delete(k, "anyOf")
-	for name, value := range keywordsOf(jsonval.Get(branches, "0")) {
-		if k[name] == nil {
-			k[name] = value
-		}
-	}
-}
-
 func (k keywords) hasOptions() bool {
 	return k["enum"] != nil || k["oneOf"] != nil || k["anyOf"] != nil
 }
 
 // options reads enum, with any enumNames, or the titled constants of oneOf or anyOf.
-func (k keywords) options() ([]Option, error) {
+func (k keywords) options(refs *resolver) ([]Option, error) {
 	var values, titles []jsonval.Value
 	if k["enum"] != nil {
 		values, titles = jsonval.Elements(k["enum"]), jsonval.Elements(k["enumNames"])
 	} else {
 		for _, branch := range append(jsonval.Elements(k["oneOf"]), jsonval.Elements(k["anyOf"])...) {
-			values = append(values, jsonval.Get(branch, "const"))
-			titles = append(titles, jsonval.Get(branch, "title"))
+			choice, err := refs.resolve(branch)
+			if err != nil {
+				return nil, err
+			}
+			if jsonval.Get(branch, "const").Kind() != 'n' { // null is no choice, here as in an enum
+				values, titles = append(values, choice["const"]), append(titles, choice["title"])
+			}
 		}
 	}
 	var options []Option

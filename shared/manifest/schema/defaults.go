@@ -7,6 +7,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
+	"github.com/tapgate-dev/tapgate/shared/manifest/schema/locate"
 	"github.com/tapgate-dev/tapgate/shared/problem"
 )
 
@@ -14,13 +15,13 @@ import (
 // no defaults: they are how generated schemas say that an argument is optional.
 func writtenDefaults(nodes []node, text jsonval.Value) map[node]jsonval.Value {
 	var defaults map[node]jsonval.Value
-	written := locator{"": text}
+	written := locate.In(text)
 	for _, n := range nodes {
 		if n.Default != nil && *n.Default != nil && !reflect.DeepEqual(*n.Default, []any{}) {
 			if defaults == nil {
 				defaults = map[node]jsonval.Value{}
 			}
-			defaults[n] = jsonval.Compact(written.at(jsontext.Pointer(pointerOf(n.Location) + "/default")))
+			defaults[n] = jsonval.Compact(written.At(jsontext.Pointer(pointerOf(n.Location) + "/default")))
 		}
 	}
 	return defaults

@@ -6,6 +6,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
+	"github.com/tapgate-dev/tapgate/shared/manifest/schema/locate"
 	"github.com/tapgate-dev/tapgate/shared/problem"
 )
 
@@ -58,7 +59,7 @@ func outline(root node, text jsonval.Value) (Outline, []problem.Field) {
 	}
 	o.Closed = slices.ContainsFunc(reach(alternatives, root), func(n node) bool { return n.Properties != nil })
 
-	written := locator{"": text}
+	written := locate.In(text)
 	var nested []node
 	for _, n := range reach(describing, root) {
 		if letsIn(n.AdditionalProperties) || letsIn(n.UnevaluatedProperties) {
@@ -69,7 +70,7 @@ func outline(root node, text jsonval.Value) (Outline, []problem.Field) {
 		if len(n.Properties) == 0 {
 			continue
 		}
-		for name := range jsonval.Members(written.at(jsontext.Pointer(pointerOf(n.Location) + "/properties"))) {
+		for name := range jsonval.Members(written.At(jsontext.Pointer(pointerOf(n.Location) + "/properties"))) {
 			if o.properties[name] == nil {
 				o.properties[name] = &Property{}
 				o.Names = append(o.Names, name)
@@ -121,17 +122,4 @@ func letsIn(keyword any) bool {
 		return n.Bool == nil || *n.Bool
 	}
 	return keyword == true
-}
-
-// A locator finds the parts of a schema as they were written, which the compiled
-// nodes do not keep. It reads each object once.
-type locator map[jsontext.Pointer]jsonval.Value
-
-func (l locator) at(pointer jsontext.Pointer) jsonval.Value {
-	if _, known := l[pointer]; !known {
-		for name, value := range jsonval.Members(l.at(pointer.Parent())) {
-			l[pointer.Parent().AppendToken(name)] = value
-		}
-	}
-	return l[pointer]
 }

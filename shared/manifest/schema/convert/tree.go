@@ -2,14 +2,13 @@ package convert
 
 import (
 	"bytes"
-	"net/url"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
+	"github.com/tapgate-dev/tapgate/shared/manifest/schema/locate"
 )
 
 // maxDepth bounds the work. A schema that is deeper does not compile anyway.
@@ -89,9 +88,8 @@ func readTree(written jsonval.Value) *tree {
 		byPointer[n.at] = n
 	}
 	for _, n := range t.nodes {
-		fragment, local := strings.CutPrefix(jsonval.String(n.value("$ref")), "#")
-		if pointer, err := url.PathUnescape(fragment); local && err == nil {
-			if target := byPointer[jsontext.Pointer(pointer)]; target != nil {
+		if pointer, ok := locate.Pointer(n.value("$ref")); ok {
+			if target := byPointer[pointer]; target != nil {
 				t.targets[n.get("$ref")], target.users = target, append(target.users, n)
 			}
 		}
@@ -129,26 +127,26 @@ func (t *tree) read(written jsonval.Value, at jsontext.Pointer, depth int) *node
 
 // write puts the schema together again. A $ref follows a target that has moved.
 func (t *tree) write() jsonval.Value {
-	t.root.locate("")
+	t.root.place("")
 	for ref, to := range t.targets {
 		if to.movedTo != "" && to.movedTo != to.at {
-			ref.value = jsonval.Of("#" + (&url.URL{Fragment: string(to.movedTo)}).EscapedFragment())
+			ref.value = locate.Ref(to.movedTo)
 		}
 	}
 	return t.root.write()
 }
 
-func (n *node) locate(at jsontext.Pointer) {
+func (n *node) place(at jsontext.Pointer) {
 	n.movedTo = at
 	for _, k := range n.keywords {
 		for i, child := range k.subschemas {
 			switch below := at.AppendToken(k.name); k.shape {
 			case schemaList:
-				child.locate(below.AppendToken(strconv.Itoa(i)))
+				child.place(below.AppendToken(strconv.Itoa(i)))
 			case schemasByName:
-				child.locate(below.AppendToken(child.name))
+				child.place(below.AppendToken(child.name))
 			case oneSchema, plainValue:
-				child.locate(below)
+				child.place(below)
 			}
 		}
 	}
