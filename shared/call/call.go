@@ -3,6 +3,7 @@ package call
 
 import (
 	"context"
+	"io"
 	"time"
 
 	"github.com/tapgate-dev/tapgate/shared/invocation"
@@ -41,6 +42,8 @@ type Request struct {
 	AccessToken  string
 	// IfMatch is the ETag that an `http` action's resource must still have, if it is known.
 	IfMatch string
+	// File finds, by its id, a file whose bytes the app may be sent. It is nil if there are none.
+	File func(id string) (File, bool)
 	// Hidden are further secrets to take out of the reply, which Args or Preview may hold.
 	Hidden []string
 	// Timeout does not count time spent in Ask. The context's deadline does.
@@ -54,6 +57,15 @@ type Request struct {
 	// ends when the app gives up on the answer. It is nil where a call cannot be
 	// held, and is never called twice at once. The app is told its error's text.
 	Ask func(ctx context.Context, question invocation.Question) (invocation.QuestionAnswer, error)
+}
+
+func (r *Request) writes() bool { return r.Undo || r.Action.Risk != manifest.Read }
+
+// File is a file argument's bytes, and what the user was shown of them.
+type File struct {
+	Name, MediaType string
+	Size            int64
+	Open            func(ctx context.Context) (io.ReadCloser, error)
 }
 
 // Status is what is known of a try.

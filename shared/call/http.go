@@ -34,6 +34,11 @@ func (h *HTTP) Call(ctx context.Context, request Request) Outcome {
 	if err != nil {
 		return NotSent(err)
 	}
+	if parts, ok := outgoing.Body.(*multipartBody); ok {
+		if err := parts.start(ctx); err != nil {
+			return NotSent(err)
+		}
+	}
 	outgoing.Header.Set("Idempotency-Key", request.Key)
 	guarded := request.IfMatch != "" && outgoing.Header.Get("If-Match") == ""
 	if guarded {
@@ -60,6 +65,7 @@ func (h *HTTP) Call(ctx context.Context, request Request) Outcome {
 // isSet reports whether the app has a secret, and toCome are arguments not yet known.
 func Buildable(request Request, isSet func(secret string) bool, toCome ...string) (err error) {
 	request.Secrets = standInSecrets(isSet)
+	request.File = func(string) (File, bool) { return File{}, true }
 	switch slots := (&Slots{request: &request, toCome: toCome}); {
 	case request.Action.HTTP != nil:
 		_, err = templateRequest(context.Background(), slots)

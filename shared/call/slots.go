@@ -65,21 +65,24 @@ func (s *Slots) value(name string) (jsonval.Value, error) {
 // contact. So only an optional argument of the action itself may be empty there.
 func (s *Slots) textValue(name string) (jsonval.Value, error) {
 	value, err := s.value(name)
-	if err != nil || !isEmpty(value) && !slices.ContainsFunc(jsonval.Elements(value), isEmpty) || value.Kind() == '{' && !isEmpty(value) {
+	isList := value.Kind() == '['
+	if err != nil || !isEmpty(value) && (!isList || !slices.ContainsFunc(jsonval.Elements(value), isEmpty)) {
 		return value, err
 	}
+	if s.isNeeded(name, value) || isList && s.request.writes() { // the user approved "none", which would be sent as "any"
+		return nil, fmt.Errorf("{{%s}} is empty, and without it the request would mean something else", name)
+	}
+	return value, nil
+}
+
+// isNeeded reports whether a slot is the preview's, an inverse's, or a required argument.
+func (s *Slots) isNeeded(name string, value jsonval.Value) bool {
 	argument, _, _ := strings.Cut(name, ".")
 	if s.args[name] != nil {
 		argument = name
 	}
-	switch action := s.request.Action; {
-	case strings.HasPrefix(name, manifest.PreviewPrefix), s.request.Undo && s.args[argument] != nil,
-		value != nil && slices.Contains(arguments.Outline(action).Required, argument),
-		value.Kind() == '[' && action.Risk != manifest.Read: // the user approved "none", which would be sent as "any"
-		return nil, fmt.Errorf("{{%s}} is empty, and without it the request would mean something else", name)
-	default:
-		return value, nil
-	}
+	return strings.HasPrefix(name, manifest.PreviewPrefix) || s.request.Undo && s.args[argument] != nil ||
+		value != nil && slices.Contains(arguments.Outline(s.request.Action).Required, argument)
 }
 
 func isEmpty(value jsonval.Value) bool {
@@ -89,17 +92,65 @@ func isEmpty(value jsonval.Value) bool {
 	return jsonval.Absent(value) || string(value) == `""`
 }
 
+// A lookUp finds a slot's value, and refuses one that its place cannot carry.
+type lookUp func(name string) (jsonval.Value, error)
+
 // fill is a lone slot's own value, nil if it is absent, and otherwise a string. lone
 // finds the value of a slot that is the whole template.
-func (s *Slots) fill(template string, lone func(name string) (jsonval.Value, error)) (jsonval.Value, error) {
-	if name, ok := loneSlot(template); ok {
-		return lone(name)
+func (s *Slots) fill(template string, lone lookUp) (jsonval.Value, error) {
+	if text, ok := slot.Lone(template); ok {
+		return s.formatted(slot.Split(text), lone)
 	}
-	text, err := slot.Fill(template, func(name string) (string, error) {
-		value, err := s.keptIfBlank(name)
+	filled, err := slot.Fill(template, func(text string) (string, error) {
+		value, err := s.formatted(slot.Split(text), s.keptIfBlank)
 		return plainText(value), err
 	})
-	return jsonval.Of(text), err
+	return jsonval.Of(filled), err
+}
+
+// formatted is a slot's value as a string in its format, or nil if it is absent. plain
+// finds the value of a slot that has no format.
+func (s *Slots) formatted(ref slot.Ref, plain lookUp) (jsonval.Value, error) {
+	if ref.Format == "" {
+		return plain(ref.Name)
+	}
+	value, err := s.textValue(ref.Name)
+	switch {
+	case err != nil || jsonval.Absent(value):
+		return nil, err
+	case ref.Format == slot.JSON:
+		return jsonval.Of(string(value)), nil
+	case isEmpty(value):
+		return nil, nil
+	}
+	items, err := listItems(ref.Name, value)
+	return jsonval.Of(strings.Join(items, ",")), err
+}
+
+// listItems are the items of a comma list. Escaping cannot protect a comma in an item,
+// because servers decode before they split.
+func listItems(name string, list jsonval.Value) (items []string, err error) {
+	for _, value := range itemsOf(list) {
+		item := plainText(value)
+		switch {
+		case isStructure(value):
+			return nil, fmt.Errorf("{{%s}} is sent as a comma list, so its items cannot be lists or objects", name)
+		case strings.TrimSpace(item) == "":
+			return nil, fmt.Errorf("{{%s}} is sent as a comma list, so none of its items can be empty", name)
+		case strings.Contains(item, ",") || strings.Contains(strings.ToUpper(item), "%2C"):
+			return nil, fmt.Errorf("{{%s}} is sent as a comma list, so none of its items can hold a comma", name)
+		}
+		items = append(items, item)
+	}
+	return items, nil
+}
+
+// itemsOf returns a list's items, or else the value alone.
+func itemsOf(value jsonval.Value) []jsonval.Value {
+	if value.Kind() == '[' {
+		return jsonval.Elements(value)
+	}
+	return []jsonval.Value{value}
 }
 
 // keptIfBlank is textValue for a body or a header, where "" is a value like any other,
@@ -109,31 +160,6 @@ func (s *Slots) keptIfBlank(name string) (jsonval.Value, error) {
 		return value, err
 	}
 	return s.textValue(name)
-}
-
-// formValue is keptIfBlank for a form, which cannot spell an empty list at any depth.
-func (s *Slots) formValue(name string) (jsonval.Value, error) {
-	value, err := s.keptIfBlank(name)
-	if err == nil && (s.request.Undo || s.request.Action.Risk != manifest.Read) && holdsEmptyList(value) {
-		return nil, fmt.Errorf("{{%s}} holds an empty list or object, which a form would leave out", name)
-	}
-	return value, err
-}
-
-func holdsEmptyList(value jsonval.Value) bool {
-	for _, member := range jsonval.Members(value) {
-		if kind := member.Kind(); (kind == '[' || kind == '{') && (isEmpty(member) || holdsEmptyList(member)) {
-			return true
-		}
-	}
-	return false
-}
-
-func loneSlot(template string) (name string, ok bool) {
-	if parts := slot.Parse(template); len(parts) == 1 && parts[0].Slot {
-		return parts[0].Text, true
-	}
-	return "", false
 }
 
 func plainText(value jsonval.Value) string {

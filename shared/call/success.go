@@ -31,7 +31,7 @@ const (
 // judgeSuccess holds a done outcome to what its body says.
 func judgeSuccess(request *Request, response *http.Response, done Outcome) Outcome {
 	app, template := request.App.Name, request.Action.HTTP
-	writes := request.Undo || request.Action.Risk != manifest.Read
+	writes := request.writes()
 	unknown := func(why string) Outcome {
 		return Outcome{Status: Unknown, Code: invocation.AppError, Error: app + " " + why, Result: done.Result}
 	}
@@ -146,6 +146,9 @@ func holds(in jsonval.Value, wanted jsonval.Member) bool {
 
 // sentBody is the request's body if that is JSON.
 func sentBody(request *http.Request) jsonval.Value {
+	if request.GetBody == nil {
+		return nil
+	}
 	reader, _ := request.GetBody() // of bytes in memory
 	body, _ := io.ReadAll(reader)
 	return valueOf(body)

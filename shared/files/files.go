@@ -95,6 +95,14 @@ func (f *Files) Open(ctx context.Context, user, id string) (io.ReadCloser, error
 	return f.config.Blobs.Open(ctx, bytesKey(ref))
 }
 
+// OpenRef reads the bytes that a link from Links would give. It does not read the table.
+func (f *Files) OpenRef(ctx context.Context, user string, ref file.Ref) (io.ReadCloser, error) {
+	if ownerIn(ref.ID) != store.OwnerOf(user) {
+		return nil, errors.New("opening a file: it is another user's")
+	}
+	return f.config.Blobs.Open(ctx, bytesKey(ref))
+}
+
 // Get returns a file with fresh links. With a user, it must be theirs.
 func (f *Files) Get(ctx context.Context, user, id string) (file.File, error) {
 	item, ref, err := f.find(ctx, user, id, thumbnailDeadline())

@@ -3,11 +3,14 @@ package gate
 import (
 	"context"
 	"errors"
+	"io"
+	"slices"
 	"time"
 
 	"github.com/tapgate-dev/tapgate/shared/account"
 	"github.com/tapgate-dev/tapgate/shared/call"
 	"github.com/tapgate-dev/tapgate/shared/files"
+	"github.com/tapgate-dev/tapgate/shared/files/file"
 	"github.com/tapgate-dev/tapgate/shared/gate/records"
 	"github.com/tapgate-dev/tapgate/shared/invocation"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
@@ -35,6 +38,11 @@ func (s *sender) request(ctx context.Context, inv *records.Handle, t target, arg
 	request.Request = call.Request{App: t.app.App, Action: t.action, InvocationID: string(inv.ID), User: inv.User, Conversation: inv.Conversation}
 	if request.Args, err = s.withFiles(ctx, inv, t, args, withLinks); err != nil {
 		return request, err
+	}
+	if withLinks {
+		if request.File, err = s.fileFinder(ctx, inv); err != nil {
+			return request, err
+		}
 	}
 	if request.Secrets, err = s.apps.Secrets(ctx, t.app); err != nil {
 		return request, err
@@ -73,6 +81,23 @@ func (s *sender) withFiles(ctx context.Context, inv *records.Handle, t target, a
 		}
 		return jsonval.Of(shown.ForApp())
 	}), err
+}
+
+// fileFinder gives a call the bytes of the files that the user was shown, and of no others.
+func (s *sender) fileFinder(ctx context.Context, inv *records.Handle) (func(id string) (call.File, bool), error) {
+	refs, err := inv.LoadFiles(ctx)
+	if err != nil || len(refs) == 0 {
+		return nil, err
+	}
+	return func(id string) (call.File, bool) {
+		at := slices.IndexFunc(refs, func(ref file.Ref) bool { return ref.ID == id })
+		if at < 0 {
+			return call.File{}, false
+		}
+		ref := refs[at]
+		open := func(ctx context.Context) (io.ReadCloser, error) { return s.files.OpenRef(ctx, inv.User, ref) }
+		return call.File{Name: ref.Name, MediaType: ref.MediaType, Size: ref.Size, Open: open}, true
+	}, nil
 }
 
 // sending is how a call ended, which may have been sent twice.

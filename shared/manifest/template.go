@@ -8,6 +8,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
+	"github.com/tapgate-dev/tapgate/shared/manifest/slot"
 	"github.com/tapgate-dev/tapgate/shared/text"
 )
 
@@ -18,6 +19,35 @@ type HTTP struct {
 	Headers map[string]string `json:"headers,omitempty"`
 	Body    jsonval.Value     `json:"body,omitzero"`
 	FailIf  jsonval.Value     `json:"failIf,omitzero"` // a JSON Schema for a 2xx reply that means failure
+}
+
+// Encoding is how a request's body is written.
+type Encoding int
+
+// The encodings.
+const (
+	JSON Encoding = iota
+	Form
+	Multipart
+	Text
+)
+
+// EncodingOf is the encoding that a Content-Type chooses for a body's template. Only plain
+// text may have slots within longer text: in CSV or XML, a value could become structure.
+func EncodingOf(contentType string, body jsonval.Value) Encoding {
+	mediaType, _, _ := strings.Cut(strings.ToLower(contentType), ";")
+	switch mediaType = strings.TrimSpace(mediaType); {
+	case mediaType == "application/x-www-form-urlencoded":
+		return Form
+	case mediaType == "multipart/form-data":
+		return Multipart
+	case body.Kind() != '"' || !strings.HasPrefix(mediaType, "text/") || strings.HasSuffix(mediaType, "json"):
+		return JSON
+	}
+	if _, isLone := slot.Lone(jsonval.String(body)); isLone || mediaType == "text/plain" {
+		return Text
+	}
+	return JSON
 }
 
 // The slots of a request's template that are not arguments, besides PreviewPrefix.

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"mime"
 	"slices"
 	"strings"
 
@@ -14,7 +15,7 @@ import (
 
 func (l *loader) checkHTTP(e entry) {
 	at, request := e.at.in("http"), e.HTTP
-	allowed := slots{args: e.args, preview: e.Preview != "", secrets: true, user: true}
+	allowed := slots{args: e.args, preview: e.Preview != "", secrets: true, user: true, formats: []slot.Format{slot.CSV, slot.JSON}}
 
 	request.Method = strings.ToUpper(request.Method)
 	if l.require(at.in("method"), request.Method) {
@@ -32,6 +33,7 @@ func (l *loader) checkHTTP(e entry) {
 		l.fault(at.in("body"), "cannot go with %s: put the arguments in the url's query", request.Method)
 	}
 	l.checkBody(at.in("body"), request.Body, allowed)
+	l.checkEncoding(at, request)
 	if method := request.Changing(); method != "" && e.Risk == manifest.Read {
 		l.fault(e.at.in("risk"), "cannot be read, which runs with no card, because %s changes things: make it a write, or destructive", method)
 	}
@@ -81,6 +83,22 @@ func (l *loader) checkBody(at place, body jsonval.Value, allowed slots) {
 			l.fault(at.in(name), "a key cannot hold a slot")
 		}
 		l.checkBody(at.in(name), value, allowed)
+	}
+}
+
+// checkEncoding refuses a body that cannot be sent as its Content-Type says.
+func (l *loader) checkEncoding(at place, request *manifest.HTTP) {
+	for name, contentType := range request.Headers {
+		if !strings.EqualFold(name, "Content-Type") {
+			continue
+		}
+		_, parameters, _ := mime.ParseMediaType(contentType)
+		switch encoding, charset := manifest.EncodingOf(contentType, request.Body), parameters["charset"]; {
+		case encoding == manifest.Multipart && !jsonval.Absent(request.Body) && request.Body.Kind() != '{':
+			l.fault(at.in("body"), "must be an object, whose members are the parts of the multipart form")
+		case encoding == manifest.Text && charset != "" && !strings.EqualFold(charset, "utf-8"):
+			l.fault(at.in("headers", name), "its charset must be utf-8, in which text is sent")
+		}
 	}
 }
 

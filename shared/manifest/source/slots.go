@@ -1,6 +1,7 @@
 package source
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/tapgate-dev/tapgate/shared/manifest"
@@ -14,6 +15,7 @@ import (
 type slots struct {
 	args                          *schema.Outline // nil where no argument may stand
 	count, preview, secrets, user bool
+	formats                       []slot.Format
 }
 
 func (l *loader) checkSlots(at place, template string, allowed slots) {
@@ -22,18 +24,55 @@ func (l *loader) checkSlots(at place, template string, allowed slots) {
 			l.fault(at, "has a {{ that does not start a slot such as {{name}}")
 			return
 		}
-		if part.Slot && !allowed.has(part.Text) {
+		if !part.Slot {
+			continue
+		}
+		ref := slot.Split(part.Text)
+		if !allowed.has(ref.Name) {
 			if len(l.Faults) < maxFaults+l.unset {
-				l.fault(at, "unknown slot {{%s}}%s", text.Clip(part.Text, 64), allowed.hint(part.Text))
+				l.fault(at, "unknown slot {{%s}}%s", text.Clip(part.Text, 64), allowed.hint(ref.Name))
 			}
+			return
+		}
+		if fault := allowed.formatFault(ref); fault != "" {
+			l.fault(at, "{{%s}}: %s", text.Clip(part.Text, 64), fault)
 			return
 		}
 	}
 }
 
+// formatFault says what is wrong with a slot's format, if anything is.
+func (s slots) formatFault(ref slot.Ref) string {
+	switch {
+	case ref.Format == "":
+		return ""
+	case !slices.Contains(s.formats, ref.Format):
+		return s.formatHint()
+	case strings.HasPrefix(ref.Name, manifest.SecretPrefix) || ref.Name == manifest.UserSlot:
+		return "only an argument, or a part of the preview, takes a format"
+	case ref.Option != "":
+		return string(ref.Format) + " takes nothing after it"
+	default:
+		return ""
+	}
+}
+
+func (s slots) formatHint() string {
+	if len(s.formats) == 0 {
+		return "a slot takes no format here"
+	}
+	names := make([]string, len(s.formats))
+	for i, format := range s.formats {
+		names[i] = string(format)
+	}
+	return "a format here is " + phrase.Or(names)
+}
+
 func (s slots) has(name string) bool {
 	first, rest, dotted := strings.Cut(name, ".")
 	switch {
+	case strings.Contains(name, "|"): // a misspelt format, unless an argument has this very name
+		return s.args != nil && s.args.Property(name) != nil
 	case dotted && first == "secret":
 		return s.secrets && manifest.IsName(rest)
 	case dotted && first == "tapgate":
@@ -47,7 +86,7 @@ func (s slots) has(name string) bool {
 	case s.args.Property(name) != nil || s.args.Property(first) != nil:
 		return true
 	default: // where any argument is allowed, these are still surely mistakes
-		return s.args.Allows(first) && (!dotted || first != "args" && first != "result") && !strings.ContainsAny(name, " #/?&=|")
+		return s.args.Allows(first) && (!dotted || first != "args" && first != "result") && !strings.ContainsAny(name, " #/?&=")
 	}
 }
 
@@ -64,6 +103,8 @@ func (s slots) hint(name string) string {
 	}
 	first, rest, _ := strings.Cut(name, ".")
 	switch closest := phrase.Closest(name, known); {
+	case strings.Contains(name, "|"):
+		return ": " + s.formatHint()
 	case first == "secret" && s.secrets:
 		return ": a secret's name is 1 to 64 letters, digits, _ and -"
 	case first == "preview" && s.args != nil && !s.preview:
