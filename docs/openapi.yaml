@@ -50,7 +50,7 @@ paths:
         - name: Idempotency-Key
           in: header
           required: true
-          description: The model's tool-call id serves. It is scoped to the user and the conversation.
+          description: New for each action. It is scoped to the user and the conversation.
           schema: {type: string, maxLength: 256}
         - $ref: "#/components/parameters/Blocks"
       requestBody:
@@ -239,16 +239,7 @@ paths:
         required: true
         content:
           application/json:
-            schema:
-              type: object
-              additionalProperties: false
-              required: [action]
-              properties:
-                action: {type: string, enum: [accept, decline, cancel]}
-                content:
-                  type: object
-                  description: A form's values, edits to `editable` arguments, or a connect card's `return_url`.
-                reason: {type: string, maxLength: 1000}
+            schema: {$ref: "#/components/schemas/Answer"}
       responses:
         "200":
           description: The invocation or, to a panel, the card.
@@ -438,10 +429,14 @@ paths:
         - {name: iss, in: query, schema: {type: string}}
       responses:
         "200":
-          description: A page that posts the code or the provider's error to its opener, and closes.
+          description: >-
+            A page that posts the code or the provider's error to its opener, and closes. If the flow's return_url has a
+            fragment that starts with tapgate_popup and no opener takes the message, the page goes on to return_url, as the 303 does.
           content: {text/html: {}}
         "303":
-          description: To the flow's return_url, with tapgate_state and tapgate_code or tapgate_error as its fragment.
+          description: >-
+            To the flow's return_url. Its fragment holds tapgate_state, tapgate_code or tapgate_error, and, if return_url had
+            a fragment of its own, that one as tapgate_fragment.
           headers:
             Location: {required: true, schema: {type: string}}
         "400": {description: "The page, with the error wrong_issuer.", content: {text/html: {}}}
@@ -746,35 +741,7 @@ paths:
           description: What a user would see.
           content:
             application/json:
-              schema:
-                type: object
-                additionalProperties: false
-                required: [card, safety, args_errors, findings]
-                properties:
-                  card: {$ref: "#/components/schemas/Card"}
-                  line: {type: object, description: "The action_done block, if the action has an undo."}
-                  safety: {$ref: "#/components/schemas/Safety"}
-                  findings:
-                    type: array
-                    description: What tapgate check would say of the action, and of an inverse that it brings.
-                    items:
-                      type: object
-                      additionalProperties: false
-                      required: [action, severity, rule, detail]
-                      properties:
-                        action: {type: string}
-                        severity: {type: string, enum: [error, warning]}
-                        rule: {type: string}
-                        detail: {type: string}
-                  args_errors:
-                    type: array
-                    description: Why an invocation with these arguments would be refused.
-                    items:
-                      type: object
-                      required: [pointer, detail]
-                      properties:
-                        pointer: {type: string}
-                        detail: {type: string}
+              schema: {$ref: "#/components/schemas/Preview"}
         default: {$ref: "#/components/responses/Problem"}
 
   /v1/admin/apps/{app}/secrets:
@@ -848,23 +815,7 @@ paths:
                 properties:
                   webhooks:
                     type: array
-                    items:
-                      type: object
-                      additionalProperties: false
-                      required: [id, url, revision]
-                      properties:
-                        id: {type: string}
-                        url: {type: string}
-                        revision: {$ref: "#/components/schemas/Revision"}
-                        overlap_until: {$ref: "#/components/schemas/OverlapUntil"}
-                        failing:
-                          type: object
-                          description: Present from a failed delivery until one succeeds, or the webhook is moved.
-                          additionalProperties: false
-                          required: [since, reason]
-                          properties:
-                            since: {$ref: "#/components/schemas/Time"}
-                            reason: {type: string}
+                    items: {$ref: "#/components/schemas/Webhook"}
         default: {$ref: "#/components/responses/Problem"}
 
   /v1/admin/webhooks/{id}:
@@ -929,16 +880,7 @@ paths:
                 properties:
                   keys:
                     type: array
-                    items:
-                      type: object
-                      additionalProperties: false
-                      required: [id, kind, current]
-                      properties:
-                        id: {type: string}
-                        kind: {$ref: "#/components/schemas/KeyKind"}
-                        name: {type: string}
-                        created_at: {$ref: "#/components/schemas/Time"}
-                        current: {type: boolean, description: This key made the request.}
+                    items: {$ref: "#/components/schemas/Key"}
         default: {$ref: "#/components/responses/Problem"}
     post:
       operationId: createKey
@@ -1018,7 +960,7 @@ paths:
               properties:
                 state: {type: string, enum: [done, failed]}
                 note: {type: string, maxLength: 500}
-                revision: {type: integer, description: "The invocation's, as the admin saw it. If it has moved since and is still in doubt, the reply is 409."}
+                revision: {type: integer, description: "The invocation's, as the admin saw it. If it has moved since and is still unknown, the reply is 409."}
       responses:
         "200":
           description: The invocation.
@@ -1165,6 +1107,7 @@ components:
     Time: {type: string, format: date-time, pattern: '^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z$'}
     OwnID: {type: string, pattern: "^[A-Za-z0-9_-]+$"}
     HostID: {type: string, maxLength: 256, description: Any text of up to 256 bytes.}
+    FallbackText: {type: string, minLength: 1, maxLength: 300, description: What to show if you cannot draw the block.}
     NextCursor: {type: string, nullable: true, description: Null at the end of the list.}
     AnyJSON: {nullable: true, description: Any JSON value.}
     Risk: {type: string, enum: [read, write, destructive]}
@@ -1207,14 +1150,16 @@ components:
         detail: {type: string, minLength: 1}
         errors:
           type: array
-          items:
-            type: object
-            required: [pointer, detail]
-            properties:
-              pointer: {type: string, description: "A JSON Pointer into the arguments, content or manifest."}
-              detail: {type: string}
-              code: {type: string, description: "The rule that the value broke, where a screen can word it: a JSON Schema keyword such as `minimum`."}
-              limit: {description: That keyword's value.}
+          items: {$ref: "#/components/schemas/FieldError"}
+
+    FieldError:
+      type: object
+      required: [pointer, detail]
+      properties:
+        pointer: {type: string, description: "A JSON Pointer into the arguments, content or manifest."}
+        detail: {type: string}
+        code: {type: string, description: "The rule that the value broke, where a screen can word it: a JSON Schema keyword such as `minimum`."}
+        limit: {description: That keyword's value.}
 
     Tool:
       type: object
@@ -1269,10 +1214,10 @@ components:
         app_idempotency_key:
           type: string
           description: The `Idempotency-Key` that the app got for the run or undo that is unknown. Only the agent and the admin get it.
-        repeat: {type: boolean, description: "In the reply to a proposal: an earlier request made this invocation, and this one ran nothing."}
+        repeat: {type: boolean, description: "In the reply to a proposal: an earlier request made this invocation, and this one ran nothing. That may be your own try, whose reply was lost."}
         state: {$ref: "#/components/schemas/State"}
         caveat: {$ref: "#/components/schemas/Caveat"}
-        pending: {type: boolean, description: True while waiting would tell more.}
+        pending: {type: boolean, description: "True while waiting would tell more, as while a finished action's files are fetched."}
         runs: {type: string, enum: [client], description: Present if the user's SDK runs it.}
         result: {nullable: true, description: What the app answered. Only the agent and the admin get it.}
         error: {type: string, description: "Why it failed or is unknown, or why a result was not kept."}
@@ -1282,10 +1227,7 @@ components:
         blocks:
           type: array
           description: The cards that have waited, oldest first; then the line or its notice; then the result's cards.
-          items:
-            oneOf:
-              - $ref: "#/components/schemas/ActionDone"
-              - $ref: "#/components/schemas/Card"
+          items: {$ref: "#/components/schemas/Block"}
         history:
           type: array
           items:
@@ -1341,6 +1283,7 @@ components:
 
     Handout:
       type: object
+      description: The sole right to run a client action or inverse.
       additionalProperties: false
       required: [state, claim, app, action, args, idempotency_key, timeout_ms]
       properties:
@@ -1363,6 +1306,12 @@ components:
         result: {$ref: "#/components/schemas/AnyJSON"}
         error: {type: string}
 
+    Block:
+      description: A later server may send other types. Show their `fallback_text`.
+      oneOf:
+        - $ref: "#/components/schemas/ActionDone"
+        - $ref: "#/components/schemas/Card"
+
     ActionDone:
       type: object
       additionalProperties: false
@@ -1370,7 +1319,7 @@ components:
       properties:
         id: {$ref: "#/components/schemas/OwnID"}
         type: {type: string, enum: [action_done]}
-        fallback_text: {type: string, minLength: 1, maxLength: 300}
+        fallback_text: {$ref: "#/components/schemas/FallbackText"}
         props:
           type: object
           additionalProperties: false
@@ -1382,22 +1331,94 @@ components:
             undo_until: {$ref: "#/components/schemas/Time"}
 
     Card:
+      oneOf:
+        - $ref: "#/components/schemas/ConfirmCard"
+        - $ref: "#/components/schemas/FormCard"
+        - $ref: "#/components/schemas/LinkCard"
+        - $ref: "#/components/schemas/ConnectCard"
+        - $ref: "#/components/schemas/ConsentCard"
+        - $ref: "#/components/schemas/NoticeCard"
+        - $ref: "#/components/schemas/GalleryCard"
+      discriminator:
+        propertyName: type
+        mapping:
+          confirm_card: "#/components/schemas/ConfirmCard"
+          form_card: "#/components/schemas/FormCard"
+          link_card: "#/components/schemas/LinkCard"
+          connect_card: "#/components/schemas/ConnectCard"
+          consent_card: "#/components/schemas/ConsentCard"
+          notice_card: "#/components/schemas/NoticeCard"
+          gallery_card: "#/components/schemas/GalleryCard"
+
+    ConfirmCard:
       type: object
       additionalProperties: false
       required: [id, type, fallback_text, props]
       properties:
         id: {$ref: "#/components/schemas/OwnID"}
-        type: {type: string, enum: [confirm_card, form_card, link_card, connect_card, consent_card, notice_card, gallery_card]}
-        fallback_text: {type: string, minLength: 1, maxLength: 300}
+        type: {type: string, enum: [confirm_card]}
+        fallback_text: {$ref: "#/components/schemas/FallbackText"}
+        props: {allOf: [{$ref: "#/components/schemas/CardProps"}], required: [state, expires_at, action_label, risk, args, files]}
+
+    FormCard:
+      type: object
+      additionalProperties: false
+      required: [id, type, fallback_text, props]
+      properties:
+        id: {$ref: "#/components/schemas/OwnID"}
+        type: {type: string, enum: [form_card]}
+        fallback_text: {$ref: "#/components/schemas/FallbackText"}
+        props: {allOf: [{$ref: "#/components/schemas/CardProps"}], required: [state, expires_at, fields]}
+
+    LinkCard:
+      type: object
+      additionalProperties: false
+      required: [id, type, fallback_text, props]
+      properties:
+        id: {$ref: "#/components/schemas/OwnID"}
+        type: {type: string, enum: [link_card]}
+        fallback_text: {$ref: "#/components/schemas/FallbackText"}
+        props: {allOf: [{$ref: "#/components/schemas/CardProps"}], required: [state, expires_at]}
+
+    ConnectCard:
+      type: object
+      additionalProperties: false
+      required: [id, type, fallback_text, props]
+      properties:
+        id: {$ref: "#/components/schemas/OwnID"}
+        type: {type: string, enum: [connect_card]}
+        fallback_text: {$ref: "#/components/schemas/FallbackText"}
+        props: {allOf: [{$ref: "#/components/schemas/CardProps"}], required: [state, expires_at, label]}
+
+    ConsentCard:
+      type: object
+      additionalProperties: false
+      required: [id, type, fallback_text, props]
+      properties:
+        id: {$ref: "#/components/schemas/OwnID"}
+        type: {type: string, enum: [consent_card]}
+        fallback_text: {$ref: "#/components/schemas/FallbackText"}
+        props: {allOf: [{$ref: "#/components/schemas/CardProps"}], required: [state, expires_at, from, to, files]}
+
+    NoticeCard:
+      type: object
+      additionalProperties: false
+      required: [id, type, fallback_text, props]
+      properties:
+        id: {$ref: "#/components/schemas/OwnID"}
+        type: {type: string, enum: [notice_card]}
+        fallback_text: {$ref: "#/components/schemas/FallbackText"}
         props: {$ref: "#/components/schemas/CardProps"}
-      oneOf:
-        - properties: {type: {enum: [confirm_card]}, props: {required: [state, expires_at, action_label, risk, args, files]}}
-        - properties: {type: {enum: [form_card]}, props: {required: [state, expires_at, fields]}}
-        - properties: {type: {enum: [link_card]}, props: {required: [state, expires_at]}}
-        - properties: {type: {enum: [connect_card]}, props: {required: [state, expires_at, label]}}
-        - properties: {type: {enum: [consent_card]}, props: {required: [state, expires_at, from, to, files]}}
-        - properties: {type: {enum: [notice_card]}}
-        - properties: {type: {enum: [gallery_card]}, props: {required: [files]}}
+
+    GalleryCard:
+      type: object
+      additionalProperties: false
+      required: [id, type, fallback_text, props]
+      properties:
+        id: {$ref: "#/components/schemas/OwnID"}
+        type: {type: string, enum: [gallery_card]}
+        fallback_text: {$ref: "#/components/schemas/FallbackText"}
+        props: {allOf: [{$ref: "#/components/schemas/CardProps"}], required: [files]}
 
     CardProps:
       type: object
@@ -1418,7 +1439,7 @@ components:
         body: {type: string, description: "Plain text, except on a notice or a gallery, where it is Markdown that loads nothing."}
         conversation: {$ref: "#/components/schemas/HostID"}
         revision: {type: integer, description: The invocation's.}
-        state: {type: string, enum: [open, accepted, declined, cancelled, expired]}
+        state: {type: string, enum: [open, accepted, declined, cancelled, expired], description: "Absent from notices and galleries, which never wait."}
         expires_at: {$ref: "#/components/schemas/Time"}
         outcome: {$ref: "#/components/schemas/State"}
         caveat: {$ref: "#/components/schemas/Caveat"}
@@ -1430,15 +1451,7 @@ components:
         args:
           type: array
           description: Empty for a panel, once the card has closed with nothing sent.
-          items:
-            type: object
-            additionalProperties: false
-            required: [name, label, value, editable]
-            properties:
-              name: {type: string}
-              label: {type: string}
-              value: {$ref: "#/components/schemas/AnyJSON"}
-              editable: {type: boolean}
+          items: {$ref: "#/components/schemas/Argument"}
         files: {type: array, items: {$ref: "#/components/schemas/File"}}
         fields: {type: array, items: {$ref: "#/components/schemas/Field"}}
         content:
@@ -1458,6 +1471,27 @@ components:
             Why Tapgate drew this notice for a write that ran with no card. `unknown`: it may have happened. `no_undo`: it is done, with no Undo.
             `done`, `failed`: it was unknown, and has turned out so. Beside `caveat`, it must not be told as a success.
           enum: [unknown, no_undo, done, failed]
+
+    Argument:
+      type: object
+      additionalProperties: false
+      required: [name, label, value, editable]
+      properties:
+        name: {type: string}
+        label: {type: string}
+        value: {$ref: "#/components/schemas/AnyJSON"}
+        editable: {type: boolean}
+
+    Answer:
+      type: object
+      additionalProperties: false
+      required: [action]
+      properties:
+        action: {type: string, enum: [accept, decline, cancel]}
+        content:
+          type: object
+          description: A form's values, edits to `editable` arguments, or a connect card's `return_url`.
+        reason: {type: string, maxLength: 1000, description: Why the user declined. The agent is told.}
 
     MarkdownNode:
       oneOf:
@@ -1486,7 +1520,7 @@ components:
             type: object
             required: [value, label]
             properties:
-              value: {$ref: "#/components/schemas/AnyJSON"}
+              value: {type: string}
               label: {type: string}
         min: {type: number, description: "A number's value, a text's length, or how many options."}
         max: {type: number}
@@ -1553,7 +1587,9 @@ components:
           properties:
             user: {type: string}
             invocation_id: {type: string, description: Empty for a file that the user uploaded.}
-            state: {type: string, description: The invocation's state after the event.}
+            state:
+              description: The invocation's state after the event. Empty for a file that the user uploaded.
+              oneOf: [{$ref: "#/components/schemas/State"}, {type: string, enum: [""]}]
             conversation: {type: string}
             idempotency_key: {type: string}
             deferred: {type: boolean, description: "The invoke request had already been answered, so the agent has not heard."}
@@ -1669,6 +1705,32 @@ components:
             Another console action to store in the same write. It may change a stored action only if that is this action's inverse and
             no other's. With `If-Match` or `If-None-Match` its id must be free. Otherwise the reply is 409.
 
+    Preview:
+      type: object
+      description: "`line` is present if the action has an undo."
+      additionalProperties: false
+      required: [card, safety, args_errors, findings]
+      properties:
+        card: {$ref: "#/components/schemas/ConfirmCard"}
+        line: {$ref: "#/components/schemas/ActionDone"}
+        safety: {$ref: "#/components/schemas/Safety"}
+        findings:
+          type: array
+          description: What tapgate check would say of the action, and of an inverse that it brings.
+          items:
+            type: object
+            additionalProperties: false
+            required: [action, severity, rule, detail]
+            properties:
+              action: {type: string}
+              severity: {type: string, enum: [error, warning]}
+              rule: {type: string}
+              detail: {type: string}
+        args_errors:
+          type: array
+          description: Why an invocation with these arguments would be refused.
+          items: {$ref: "#/components/schemas/FieldError"}
+
     Safety:
       type: object
       additionalProperties: false
@@ -1677,6 +1739,35 @@ components:
         asks: {type: string, enum: [always, sometimes, never]}
         summary: {type: string}
         reasons: {type: array, items: {type: string}}
+
+    Webhook:
+      type: object
+      additionalProperties: false
+      required: [id, url, revision]
+      properties:
+        id: {type: string}
+        url: {type: string}
+        revision: {$ref: "#/components/schemas/Revision"}
+        overlap_until: {$ref: "#/components/schemas/OverlapUntil"}
+        failing:
+          type: object
+          description: Present from a failed delivery until one succeeds, or the webhook is moved.
+          additionalProperties: false
+          required: [since, reason]
+          properties:
+            since: {$ref: "#/components/schemas/Time"}
+            reason: {type: string}
+
+    Key:
+      type: object
+      additionalProperties: false
+      required: [id, kind, current]
+      properties:
+        id: {type: string}
+        kind: {$ref: "#/components/schemas/KeyKind"}
+        name: {type: string}
+        created_at: {$ref: "#/components/schemas/Time"}
+        current: {type: boolean, description: This key made the request.}
 
     AuditEntry:
       type: object

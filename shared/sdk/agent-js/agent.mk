@@ -3,7 +3,7 @@ AGENT_SDK_TOOLS := $(AGENT_SDK)/node_modules/.package-lock.json
 
 .PHONY: agent-sdk
 
-# It compiles in the web SDK's json.ts and wire.ts, so the two cannot disagree.
+# It compiles in the web SDK's json.ts and wire types, so the two cannot disagree.
 agent-sdk: $(AGENT_SDK_TOOLS) $(NODE_TOOLS) ## Build the npm package @tapgate/agent into shared/sdk/agent-js/dist
 	rm -rf $(AGENT_SDK)/dist
 	$(NODE_BIN)/tsc -p $(AGENT_SDK)

@@ -1,3 +1,4 @@
+import type { FileSlot } from "../../web/src/openapi.gen.js";
 import { checkArgs } from "./args.js";
 import { isPassing, noReply, notFound, TapgateError } from "./error.js";
 import { type Call, Http, type Options, type RequestOptions } from "./http.js";
@@ -116,9 +117,8 @@ export class Tapgate {
 
   /** Stores a file, and gives the id to pass as a file argument. */
   async upload({ content, ...file }: Upload, { signal }: RequestOptions = {}): Promise<string> {
-    type Slot = { id: string; upload: { method: string; url: string; headers: Record<string, string> } };
     const body = { ...file, media_type: content.type || undefined, size: content.size };
-    const { id, upload } = await this.#http.send<Slot>("POST", "files", { signal, body });
+    const { id, upload } = await this.#http.send<FileSlot>("POST", "files", { signal, body });
     await this.#http.put({ ...upload, body: content }, signal);
     return id;
   }

@@ -1,8 +1,4 @@
-/** A fault at one JSON Pointer into the arguments. */
-export interface FieldError {
-  pointer: string;
-  detail: string;
-}
+import type { FieldError } from "../../web/src/wire.js";
 
 interface Details extends ErrorOptions {
   status?: number;

@@ -1,7 +1,7 @@
 export { ExactNumber, type Json, type JsonObject, parseJSON, stringifyJSON } from "../../web/src/json.js";
-export type { Block, Caveat, ErrorCode, InvocationState } from "../../web/src/wire.js";
+export type { Block, Caveat, ErrorCode, FieldError, InvocationState } from "../../web/src/wire.js";
 export { Tapgate, type Upload, type WaitOptions } from "./client.js";
-export { type FieldError, TapgateError } from "./error.js";
+export { TapgateError } from "./error.js";
 export type { Options, RequestOptions } from "./http.js";
 export type { Outcome } from "./outcome.js";
 export { type Tool, type Turn, tools } from "./tools.js";

@@ -1,30 +1,10 @@
 import { Webhook } from "standardwebhooks";
-import type { FileInfo, InvocationState } from "../../web/src/wire.js";
+import type * as api from "../../web/src/openapi.gen.js";
 
 /** A webhook from Tapgate. It may come twice, or out of order. */
-export interface WebhookEvent {
+export interface WebhookEvent extends api.WebhookEvent {
   /** The same on every delivery of one event. */
   id: string;
-  type: "card.opened" | "card.closed" | "invocation.finished" | "invocation.undone" | "file.saved";
-  timestamp: string;
-  data: {
-    user: string;
-    /** This and the next three are empty for a saved file that no invocation returned. */
-    invocation_id: string;
-    state: InvocationState | "";
-    conversation: string;
-    idempotency_key: string;
-    /** The proposal had been answered already, so the agent needs waking. */
-    deferred: boolean;
-    app?: string;
-    action?: string;
-    project?: string;
-    /** With card.opened and card.closed. */
-    card_id?: string;
-    /** With file.saved. */
-    file?: FileInfo;
-    to?: "library" | "project";
-  };
 }
 
 export class WebhookError extends Error {

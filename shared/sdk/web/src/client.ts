@@ -1,8 +1,9 @@
 import { Clock } from "./clock.js";
 import { type Handler, Handlers } from "./handlers.js";
 import { Http, type HttpOptions, path, pause, TapgateError } from "./http.js";
-import { Live, type LiveOptions, type News } from "./live.js";
+import { Live, type LiveOptions } from "./live.js";
 import { coalesce, Mirror, tellAll, type Watcher } from "./mirror.js";
+import type { SocketMessage } from "./openapi.gen.js";
 import { cardMayChange, isBadNews, isOpen, isUnsettledNotice, mayChange, undoable } from "./states.js";
 import type { Answer, Answered, Card, Claim, FileInfo, Invocation, Undo } from "./wire.js";
 import { isCard } from "./wire.js";
@@ -159,11 +160,10 @@ export class Tapgate {
 
   /** Answers a card. Call it only on the user's own gesture. */
   async respondCard(id: string, answer: Answer): Promise<Answered> {
-    type Reply = (Invocation & { authorize_url?: string }) | { card: Card };
     if (answer.action === "decline") this.#declining.add(id);
     try {
       const reply = await this.#http
-        .post<Reply>(path`cards/${id}/respond`, answer)
+        .post<Invocation | { card: Card }>(path`cards/${id}/respond`, answer)
         .finally(() => this.#declining.delete(id));
       this.forPanel = "card" in reply;
       if ("card" in reply) return { card: this.#cards.put(reply.card) };
@@ -294,7 +294,7 @@ export class Tapgate {
     this.#live ??= new Live(this.#http, this.#options, { sync: this.sync, news: (news) => this.#hear(news) });
   }
 
-  #hear({ type, card_id, invocation_id = "" }: News): void {
+  #hear({ type, card_id, invocation_id }: SocketMessage): void {
     if (card_id) {
       // A declined card never changes again, and the reply to declining it says all that a read would.
       const known = this.#declining.has(card_id) || this.#cards.get(card_id)?.props.state === "declined";

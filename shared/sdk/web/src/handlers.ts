@@ -1,5 +1,6 @@
 import { type Http, isPassing, pause } from "./http.js";
 import { type Json, type JsonObject, parseJSON, stringifyJSON } from "./json.js";
+import type { Report } from "./openapi.gen.js";
 import type { Claim } from "./wire.js";
 
 export interface HandlerContext {
@@ -20,13 +21,6 @@ export type Handler = (args: JsonObject, context: HandlerContext) => unknown;
 /** A handler's word that nothing was changed, so that trying again is safe. The user sees the message. */
 export class ActionFailed extends Error {
   override readonly name = "ActionFailed";
-}
-
-interface Report {
-  claim: string;
-  status: "done" | "failed" | "unknown";
-  result?: Json;
-  error?: string;
 }
 
 /** Runs the claims that this device wins, and reports how they went. */

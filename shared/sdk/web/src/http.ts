@@ -1,6 +1,6 @@
 import type { Clock } from "./clock.js";
-import { type Json, parseJSON, stringifyJSON } from "./json.js";
-import { BLOCKS } from "./wire.js";
+import { parseJSON, stringifyJSON } from "./json.js";
+import { BLOCKS, type FieldError } from "./wire.js";
 
 export interface HttpOptions {
   /** The API's address, without `/v1`. */
@@ -10,15 +10,6 @@ export interface HttpOptions {
   /** The block types that this build draws. All of them by default. */
   blocks?: readonly string[];
   fetch?: typeof fetch;
-}
-
-export interface FieldError {
-  pointer: string;
-  /** In English. */
-  detail: string;
-  /** The rule that the value broke, as a JSON Schema keyword, and that keyword's value. */
-  code?: string;
-  limit?: Json;
 }
 
 /** A refusal by the API. With `status` 0 and `code` "network", no reply came. */

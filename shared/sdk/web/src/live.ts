@@ -1,4 +1,5 @@
 import { backoffMs, type Http } from "./http.js";
+import type { SocketMessage, SocketTicket } from "./openapi.gen.js";
 
 export interface LiveOptions {
   /** How often to ask for changes while there is no socket. 3,000 by default. */
@@ -7,15 +8,8 @@ export interface LiveOptions {
   WebSocket?: typeof WebSocket | null;
 }
 
-/** A socket's message. It carries ids, and the content is then read with the user's token. */
-export interface News {
-  type: string;
-  card_id?: string;
-  invocation_id?: string;
-}
-
 export interface Listener {
-  news(news: News): void;
+  news(news: SocketMessage): void;
   /** Time to read everything again, because news may have been missed. */
   sync(): void;
 }
@@ -68,7 +62,7 @@ export class Live {
     const { WebSocket: Socket = globalThis.WebSocket } = this.#options;
     if (!Socket) return;
     try {
-      const ticket = await this.#http.post<{ url: string }>("socket-tickets");
+      const ticket = await this.#http.post<SocketTicket>("socket-tickets");
       if (this.#stopped) return;
       let openedMs = 0;
       const socket = new Socket(ticket.url);

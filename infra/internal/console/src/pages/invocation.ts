@@ -4,9 +4,9 @@ import { type Child, h } from "../dom.js";
 import { button, field, select, textarea } from "../forms.js";
 import { literal } from "../literal.js";
 import { badge, code, columns, facts, heading, json, link, panel, time, twoLines } from "../parts.js";
-import type { InvocationRecord } from "../wire.js";
+import type { Invocation } from "../wire.js";
 
-export function invocationLink({ id, app_name, action, summary }: InvocationRecord): Child {
+export function invocationLink({ id, app_name, action, summary }: Invocation): Child {
   return twoLines(link(path`lookup/invocations/${id}`, h("bdi", {}, summary)), [
     `${app_name} · `,
     code(action),
@@ -23,7 +23,7 @@ const CAVEATS: Record<string, string> = {
   question_expired: "The app's question expired, so it may have done nothing.",
 };
 
-export function states({ state, caveat, undo }: InvocationRecord): Child {
+export function states({ state, caveat, undo }: Invocation): Child {
   const tapped = undo && ["running", "undone", "failed", "unknown"].includes(undo.state);
   const doubt = (tapped && undo.caveat) || caveat;
   return twoLines(
@@ -33,12 +33,12 @@ export function states({ state, caveat, undo }: InvocationRecord): Child {
 }
 
 /** What to search the app's records for, while a run or an undo is in doubt. */
-function sentKey({ app_idempotency_key }: InvocationRecord): Record<string, Child> {
+function sentKey({ app_idempotency_key }: Invocation): Record<string, Child> {
   return { "Idempotency-Key sent to the app": app_idempotency_key && code(app_idempotency_key) };
 }
 
 /** The button that settles an action or an undo in doubt, if there is one. */
-export function settleButton(record: InvocationRecord): Child {
+export function settleButton(record: Invocation): Child {
   if (record.state !== "unknown" && record.undo?.state !== "unknown") return null;
   const subject = record.state === "unknown" ? record.action : `the undo of ${record.action}`;
   function open(): void {
@@ -81,7 +81,7 @@ export function settleButton(record: InvocationRecord): Child {
   return button("Settle", open, { class: "primary", "aria-label": `Settle ${subject}` });
 }
 
-function history(record: InvocationRecord): HTMLElement {
+function history(record: Invocation): HTMLElement {
   const events = record.history.map(({ at, event, by, note }) =>
     h(
       "li",
@@ -94,7 +94,7 @@ function history(record: InvocationRecord): HTMLElement {
 }
 
 export async function invocationPage(id: string): Promise<Child> {
-  const record = await get<InvocationRecord>(path`invocations/${id}`);
+  const record = await get<Invocation>(path`invocations/${id}`);
   const summary = facts({
     State: states(record),
     Error: record.error,

@@ -1,9 +1,9 @@
 import type { Child } from "../dom.js";
 import { heading, paged, table, time } from "../parts.js";
-import type { InvocationRecord } from "../wire.js";
+import type { Invocation } from "../wire.js";
 import { invocationLink, settleButton, states, userLink } from "./invocation.js";
 
-function row(record: InvocationRecord): Child[] {
+function row(record: Invocation): Child[] {
   return [
     invocationLink(record),
     userLink(record.user),
@@ -20,7 +20,7 @@ export async function unknownPage(): Promise<Child> {
       about:
         "These were sent, and no clear answer came back. Tapgate does not guess: ask the app, then settle each. The newest is first.",
     }),
-    await paged<InvocationRecord>("admin/invocations?state=unknown", "invocations", (records) =>
+    await paged<Invocation>("admin/invocations?state=unknown", "invocations", (records) =>
       table(["Summary", "User", "State", "Proposed", "Tools"], records.map(row), "Nothing is in doubt."),
     ),
   ];

@@ -5,7 +5,7 @@ import { button, explain, field, input } from "../forms.js";
 import { literal, visiblePart } from "../literal.js";
 import { here, setFilters } from "../navigation.js";
 import { heading, link, paged, table, time } from "../parts.js";
-import type { InvocationRecord } from "../wire.js";
+import type { Invocation } from "../wire.js";
 import { invocationLink, states, userLink } from "./invocation.js";
 
 const MAX_DELETE_ROUNDS = 30;
@@ -49,7 +49,7 @@ function midnight(date: string, daysLater = 0): string {
   return start.toISOString();
 }
 
-function row(record: InvocationRecord): Child[] {
+function row(record: Invocation): Child[] {
   return [
     invocationLink(record),
     states(record),
@@ -77,7 +77,7 @@ export async function userPage(user: string): Promise<Child> {
       writes.checked ? "&writes=true" : "",
     ].join("");
     const empty = query ? "No invocations match these filters." : "No invocations.";
-    return paged<InvocationRecord>(path`invocations?user=${user}` + query, "invocations", (records) =>
+    return paged<Invocation>(path`invocations?user=${user}` + query, "invocations", (records) =>
       table(["Summary", "State", "Conversation", "Proposed"], records.map(row), empty),
     );
   }

@@ -8,7 +8,8 @@ export function elementFor(block: Block, client: Tapgate): HTMLElement {
   if (block.type === "action_done")
     return make("tapgate-line", "invocation-id", block.props.invocation_id, client);
   if (isCard(block)) return make("tapgate-card", "card-id", block.id, client);
-  return h("p", "plain", foreign((block as Block).fallback_text));
+  // The compiler checks that every known type is handled above. A later server may still send another.
+  return h("p", "plain", foreign((block satisfies never as Block).fallback_text));
 }
 
 export function make<Tag extends "tapgate-line" | "tapgate-card">(

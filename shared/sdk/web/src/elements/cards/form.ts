@@ -57,7 +57,7 @@ function drawSent(fields: Field[], content: Map<string, Json>, frame: Frame): HT
 
 // A blank is sent as "", and the server decides by the field's kind whether that means "left out".
 function controlFor(field: Field, preset: Json | undefined, t: Voice): Control {
-  const { kind, required = false, options = [] } = field;
+  const { kind, required, options = [] } = field;
   switch (kind) {
     case "boolean": {
       const box = h("input", { type: "checkbox", role: "switch", checked: preset === true });
@@ -103,6 +103,7 @@ function controlFor(field: Field, preset: Json | undefined, t: Voice): Control {
       return [box, () => box.value && (box.value === untouched ? preset : new Date(box.value).toISOString())];
     }
     default: {
+      kind satisfies "text" | "email" | "uri" | "date";
       const value = String(preset ?? "");
       // An input would drop the line ends of a default. Its email type would refuse or recode other scripts.
       const inputMode = kind === "uri" ? "url" : kind === "email" ? kind : "text";

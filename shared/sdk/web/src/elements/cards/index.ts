@@ -28,6 +28,8 @@ export function partFor(card: Card, frame: Frame): Part | undefined {
       return { content: [], status: caveat ?? told };
     }
     default:
+      // The compiler checks that every known type has a case. A later server may still send another.
+      card satisfies never;
       return undefined;
   }
 }
