@@ -13,7 +13,7 @@ export const session = {
   },
 };
 
-/** Something that the admin can put right, from the server or from a form. */
+/** An error to show to the admin, from the server or from a form. */
 export class Refusal extends Error {
   readonly status: number;
   readonly fields: FieldError[];
@@ -28,7 +28,7 @@ export class Refusal extends Error {
 /** A request that got no answer from Tapgate itself. */
 class NoAnswer extends Refusal {}
 
-/** Tells the outcome of a request from a form's own refusal. */
+/** Whether the error came from a request, and not from a check in a form. */
 export function isFromServer(error: unknown): boolean {
   return error instanceof NoAnswer || (error instanceof Refusal && error.status !== 0);
 }
@@ -64,7 +64,7 @@ interface Options {
   key?: string;
 }
 
-/** Outlasts the gateway's own. */
+/** Longer than the gateway's own timeout. */
 const TIMEOUT_MS = 40_000;
 
 /** Calls a route under /v1. A string is sent as it is, and any other body as JSON. */
@@ -75,9 +75,9 @@ export async function request<Reply>(
   { create, revision, reads = method === "GET", key }: Options = {},
 ): Promise<Reply> {
   checkPath(route);
-  const doubt = reads ? "" : " The change may or may not have been made.";
+  const unknownNote = reads ? "" : " The change may or may not have been made.";
   const lost = (): never => {
-    throw new NoAnswer(`No answer came from Tapgate.${doubt}`);
+    throw new NoAnswer(`No answer came from Tapgate.${unknownNote}`);
   };
   const reply = await fetch(`v1/${route}`, {
     method,
@@ -94,7 +94,8 @@ export async function request<Reply>(
   if (reply.ok) return value as Reply;
   if (reply.status === 401 && !key) session.signOut();
   const problem = value as { detail?: string; errors?: FieldError[] } | undefined;
-  const detail = problem?.detail ?? `Tapgate answered ${reply.status}.${reply.status >= 500 ? doubt : ""}`;
+  const detail =
+    problem?.detail ?? `Tapgate answered ${reply.status}.${reply.status >= 500 ? unknownNote : ""}`;
   throw new Refusal(detail, reply.status, problem?.errors);
 }
 

@@ -1,6 +1,6 @@
 import { isFromServer, request } from "./api.js";
 import { announce, type Child, h, newID } from "./dom.js";
-import { Draft, keepTyping } from "./drafts.js";
+import { bindDraft, Draft } from "./drafts.js";
 import { restoreFocus } from "./focus.js";
 import { button, field, form, input, select, submitButton } from "./forms.js";
 import { go, reload } from "./navigation.js";
@@ -21,7 +21,7 @@ function show(dialog: HTMLDialogElement, ...content: Child[]): void {
   dialog.showModal();
 }
 
-/** A dialog belongs to the page on which it was opened. */
+/** Closes every dialog, since one must not outlive the page that opened it. */
 export function closeDialogs(): void {
   for (const dialog of document.querySelectorAll("dialog")) dialog.close();
 }
@@ -35,7 +35,7 @@ interface Credential {
 
 interface Outcome {
   /** What to announce. */
-  said: string;
+  announcement: string;
   /** The page to go to. Without it, this one is drawn again. */
   next?: string;
   credential?: Credential;
@@ -46,9 +46,9 @@ interface Question {
   content: Child;
   verb: string;
   danger?: boolean;
-  /** A name under which what is typed, bar passwords, is kept until it is saved or cancelled. */
+  /** If set, what is typed (except passwords) is kept under this name until it is saved or cancelled. */
   draft?: string;
-  /** A refusal stays in the dialog. */
+  /** Makes the change. If it throws, the dialog stays open and shows the error. */
   run(): Promise<Outcome>;
 }
 
@@ -58,14 +58,14 @@ export function ask({ title, content, verb, danger, draft: draftName, run }: Que
   const draft = draftName ? new Draft<string[]>(draftName) : undefined;
 
   async function submit(): Promise<void> {
-    const { said, next, credential } = await run().catch((error: Error) => {
+    const { announcement, next, credential } = await run().catch((error: Error) => {
       if (!dialog.open) announce(`${verb}: ${error.message}`);
       // The page was out of date, or the change was made and its reply was lost.
       else if (isFromServer(error)) void reload();
       throw error;
     });
     draft?.discard();
-    announce(said);
+    announce(announcement);
     if (credential) {
       dialog.close();
       reveal(credential);
@@ -75,7 +75,7 @@ export function ask({ title, content, verb, danger, draft: draftName, run }: Que
     dialog.close();
   }
 
-  // What has been sent cannot be called off, so nothing may look as though it could.
+  // A request that has been sent cannot be called off, so Cancel and Escape do nothing meanwhile.
   const isBusy = (): boolean => question.ariaBusy === "true";
   function cancel(): void {
     if (isBusy()) return;
@@ -90,7 +90,7 @@ export function ask({ title, content, verb, danger, draft: draftName, run }: Que
     [button("Cancel", cancel), submitButton(verb, danger ? "danger" : "primary")],
     submit,
   );
-  const restored = draft && keepTyping(question, draft);
+  const restored = draft && bindDraft(question, draft);
   show(
     dialog,
     restored && h("p", { class: "note info" }, "This is your draft. Cancel discards it."),
@@ -103,7 +103,7 @@ interface Deletion {
   name: string;
   consequence: string;
   route: string;
-  /** That of the thing as the page shows it. */
+  /** The revision that the page shows. The server refuses if it has changed since. */
   revision?: string;
   next?: string;
 }
@@ -119,7 +119,7 @@ export function deleteButton({
 }: Deletion): HTMLElement {
   async function run(): Promise<Outcome> {
     await request("DELETE", route, undefined, { revision });
-    return { said: `${verb}d ${name}.`, next };
+    return { announcement: `${verb}d ${name}.`, next };
   }
   const open = (): void =>
     ask({ title: `${verb} ${name}?`, content: h("p", {}, consequence), verb, danger: true, run });
@@ -140,7 +140,7 @@ function reveal({ label, value, advice }: Credential): void {
 /** Reveals the signing secret in a reply. */
 export function withSigningSecret({ secret }: { secret: string }): Outcome {
   const advice = "The receiver checks Tapgate's signature with it.";
-  return { said: "Saved.", credential: { label: "Signing secret", value: secret, advice } };
+  return { announcement: "Saved.", credential: { label: "Signing secret", value: secret, advice } };
 }
 
 export function rotateButton(name: string, route: string): HTMLButtonElement {

@@ -33,12 +33,12 @@ export function newID(): string {
   return `e${++lastID}`;
 }
 
-let hush: number | undefined;
+let clearTimer: number | undefined;
 
 /** Says what has just happened, on screen and to a screen reader. */
 export function announce(text: string): void {
   const status = document.getElementById("status") as HTMLElement;
   fill(status, h("p", {}, text));
-  clearTimeout(hush);
-  hush = setTimeout(() => fill(status), 6000);
+  clearTimeout(clearTimer);
+  clearTimer = setTimeout(() => fill(status), 6000);
 }

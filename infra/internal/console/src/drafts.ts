@@ -6,7 +6,7 @@ const PREFIX = "tapgate.draft.";
 export class Draft<Content> {
   readonly #item: string;
 
-  /** The name tells it from every other draft. */
+  /** `name` must be unique among drafts. */
   constructor(name: string) {
     this.#item = PREFIX + name;
   }
@@ -32,7 +32,7 @@ export function discardAllDrafts(): void {
 }
 
 /** Fills a form's text controls from the draft, and keeps it up to date. Returns whether there was one. */
-export function keepTyping(form: HTMLFormElement, draft: Draft<string[]>): boolean {
+export function bindDraft(form: HTMLFormElement, draft: Draft<string[]>): boolean {
   const controls = [
     ...form.querySelectorAll<HTMLInputElement>("textarea, input:not([type=password], [type=checkbox])"),
   ];

@@ -1,4 +1,4 @@
-// Keeps the keyboard's place, and the pointer's aim, while dialogs and pages come and go.
+// Keeps the keyboard focus in place, and ignores stray double clicks, while dialogs and pages come and go.
 const root = document.getElementById("root") as HTMLElement;
 const CONTROLS = "button, a, [type=checkbox]";
 
@@ -27,7 +27,7 @@ export function watchInput(): void {
     lastFocused = target as Element;
   });
 
-  // The second click of a double click was meant for whatever took the first.
+  // Ignore the second click of a double click if another control has appeared under the pointer.
   let firstClicked: Element | null = null;
   function onclick(event: MouseEvent): void {
     const control = (event.target as Element).closest(CONTROLS);

@@ -65,7 +65,7 @@ export function fieldErrors(errors: FieldError[]): HTMLElement {
   return h("ul", {}, errors.map(item));
 }
 
-export function explain(error: unknown, kind = "bad"): HTMLElement {
+export function errorNote(error: unknown, kind = "bad"): HTMLElement {
   const fields = error instanceof Refusal ? error.fields : [];
   const { message } = error as Error;
   return h("div", { class: `note ${kind}` }, fields.length ? fieldErrors(fields) : h("p", {}, message));
@@ -85,7 +85,7 @@ export function form(content: Child, buttons: Child, submit: () => Promise<void>
     if (element.ariaBusy) return;
     setBusy("true");
     fill(alert);
-    await submit().catch((error) => fill(alert, explain(error)));
+    await submit().catch((error) => fill(alert, errorNote(error)));
     setBusy(null);
   }
   const element = h("form", { onsubmit }, content, alert, bar);

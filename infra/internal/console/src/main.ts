@@ -5,7 +5,7 @@ import { type Child, fill, h } from "./dom.js";
 import { discardAllDrafts } from "./drafts.js";
 import { editorPage } from "./editor/page.js";
 import { forgetFocus, restoreFocus, watchInput } from "./focus.js";
-import { button, explain, field, form, input, submitButton } from "./forms.js";
+import { button, errorNote, field, form, input, submitButton } from "./forms.js";
 import { here, onReload, reload } from "./navigation.js";
 import { actionPage } from "./pages/action.js";
 import { actionsPage } from "./pages/actions.js";
@@ -59,7 +59,7 @@ function brand(): HTMLElement {
   return h("p", { class: "brand" }, h("img", { src: "console/icon.svg", alt: "" }), "Tapgate");
 }
 
-/** A key that is refused signs out too, but leaves the drafts for when the admin is back. */
+/** The Sign out button also discards drafts. A sign-out caused by a refused key keeps them. */
 function signOut(): void {
   discardAllDrafts();
   session.signOut();
@@ -98,15 +98,15 @@ let latest = 0;
 let drawn: string | undefined;
 
 async function draw(): Promise<void> {
-  const turn = ++latest;
+  const requestNumber = ++latest;
   const address = here().page;
   root.ariaBusy = "true";
   const failed = (error: unknown): Child => [
     heading({ title: "This page did not load", tools: button("Try again", reload) }),
-    explain(error),
+    errorNote(error),
   ];
   const content = session.key() ? shell(address, await pageAt(address).catch(failed)) : signInPage();
-  if (turn !== latest) return;
+  if (requestNumber !== latest) return;
   fill(root, content);
   root.ariaBusy = null;
   document.title = `${root.querySelector("h1")?.textContent} · Tapgate`;

@@ -2,7 +2,7 @@
 import { stringifyJSON } from "@tapgate/web";
 import { get, path } from "./api.js";
 import { type Child, fill, h, newID } from "./dom.js";
-import { button, explain } from "./forms.js";
+import { button, errorNote } from "./forms.js";
 import type { App } from "./wire.js";
 
 export function link(page: string, label: Child, kind?: string): HTMLAnchorElement {
@@ -136,7 +136,7 @@ export async function paged<Item>(
     if (busy) return;
     busy = true;
     fill(alert);
-    await load().catch((error) => fill(alert, explain(error)));
+    await load().catch((error) => fill(alert, errorNote(error)));
     if (more.hidden) list.focus({ preventScroll: true });
     busy = false;
   });

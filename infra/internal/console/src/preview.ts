@@ -1,7 +1,7 @@
 import type { Block, Json, JsonObject } from "@tapgate/web";
 import { path, request } from "./api.js";
 import { type Child, fill, h } from "./dom.js";
-import { explain, fieldErrors } from "./forms.js";
+import { errorNote, fieldErrors } from "./forms.js";
 import type { Definition, Preview, Safety, Schema } from "./wire.js";
 
 export function safetyInWords({ summary, reasons }: Safety): HTMLElement {
@@ -29,29 +29,29 @@ function drawn(caption: string, tag: string, block: Block): HTMLElement {
   return h("figure", {}, h("figcaption", {}, caption), element);
 }
 
-export interface Subject {
+export interface PreviewRequest {
   /** An action's id, or a definition that is not saved yet. */
   action: string | Definition;
   args?: Json;
-  /** Stands for the result of the action's preview. */
+  /** An example result of the action's preview. */
   preview?: Json;
   locale?: string;
 }
 
 const TYPING_PAUSE_MS = 200;
 
-/** Has the server draw the blocks for what read returns, as the admin types. */
+/** Asks the server for the card and line of what `read` returns, and draws them as the admin types. */
 export class LivePreview {
   readonly blocks = h("div", { class: "stack" });
   readonly safety = h("div");
   readonly findings = h("div", { class: "stack" });
-  readonly faults = h("div", { role: "status" });
+  readonly errors = h("div", { role: "status" });
   readonly #app: string;
-  readonly #read: () => Subject;
+  readonly #read: () => PreviewRequest;
   #timer: number | undefined;
   #latest = 0;
 
-  constructor(app: string, read: () => Subject) {
+  constructor(app: string, read: () => PreviewRequest) {
     this.#app = app;
     this.#read = read;
   }
@@ -62,22 +62,22 @@ export class LivePreview {
   }
 
   async update(): Promise<void> {
-    const turn = ++this.#latest;
-    let faults: Child;
+    const requestNumber = ++this.#latest;
+    let errors: Child;
     try {
-      const subject = this.#read();
-      const preview = await request<Preview>("POST", path`admin/apps/${this.#app}/preview`, subject, {
+      const body = this.#read();
+      const preview = await request<Preview>("POST", path`admin/apps/${this.#app}/preview`, body, {
         reads: true,
       });
-      if (turn !== this.#latest) return;
+      if (requestNumber !== this.#latest) return;
       this.#draw(preview);
-      faults = preview.args_errors.length > 0 && [
+      errors = preview.args_errors.length > 0 && [
         h("div", { class: "note warn" }, "The example does not fit:", fieldErrors(preview.args_errors)),
       ];
     } catch (error) {
-      faults = explain(error, "warn");
+      errors = errorNote(error, "warn");
     }
-    if (turn === this.#latest) fill(this.faults, faults);
+    if (requestNumber === this.#latest) fill(this.errors, errors);
   }
 
   #draw({ card, line, safety, findings }: Preview): void {

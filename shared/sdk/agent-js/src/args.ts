@@ -4,8 +4,10 @@ import { TapgateError } from "./error.js";
 /** Tapgate's own limit. */
 const MAX_DEPTH = 32;
 
-/** A model's arguments, from its JSON text or from what a framework made of that. */
-export function objectOf(input: unknown): Record<string, unknown> {
+/**
+ * Parses a model's arguments, which come as JSON text or as an object that a framework has already parsed.
+ */
+export function parseArgs(input: unknown): Record<string, unknown> {
   let args: unknown;
   try {
     // Some models send no text for a tool that takes nothing.
@@ -18,7 +20,7 @@ export function objectOf(input: unknown): Record<string, unknown> {
   throw new TapgateError("invalid_args", "args must be an object");
 }
 
-/** Refuses what cannot be sent as it was meant. */
+/** Throws if the arguments are nested too deeply, or hold a number that may have lost digits. */
 export function checkArgs(value: unknown, pointer = "", depth = 1): void {
   const refuse = (detail: string): never => {
     throw new TapgateError("invalid_args", `args${pointer}: ${detail}`, { errors: [{ pointer, detail }] });

@@ -1,14 +1,14 @@
 import type { FileSlot } from "../../web/src/openapi.gen.js";
 import { checkArgs } from "./args.js";
-import { isPassing, noReply, notFound, TapgateError } from "./error.js";
+import { isTransient, noReply, notFound, TapgateError } from "./error.js";
 import { type Call, Http, type Options, type RequestOptions } from "./http.js";
-import { backoffMs, sleep, within } from "./time.js";
+import { backoffMs, sleep, withTimeout } from "./time.js";
 import { type Action, type Invocation, isPending, type Proposal } from "./wire.js";
 
 export interface WaitOptions extends RequestOptions {
   /** How long to wait. With none, it waits until there is an outcome. */
   timeoutMs?: number;
-  /** Told of each new revision that is seen. */
+  /** Called with each new revision that is seen. */
   onChange?: (invocation: Invocation) => void | Promise<void>;
 }
 
@@ -20,7 +20,7 @@ export interface Upload {
   content: Blob;
 }
 
-/** The most that Tapgate holds one request. */
+/** The longest that Tapgate holds a request open. */
 const LONGEST_POLL_SECONDS = 20;
 
 /**
@@ -65,27 +65,27 @@ export class Tapgate {
 
   /** The invocation as it stands. */
   get(id: string, options: RequestOptions = {}): Promise<Invocation> {
-    return this.#about("GET", id, "", options);
+    return this.#callInvocation("GET", id, "", options);
   }
 
   /**
-   * Follows an invocation, from `invoke` or `get`, until it has an outcome. It outlasts outages. A wait that
-   * runs out is no refusal: it gives the invocation as last seen, for which `isPending` holds. The card stays
-   * open, as it does when the signal aborts. `withdraw` closes it.
+   * Follows an invocation, from `invoke` or `get`, until it has an outcome, and retries through outages. On
+   * a timeout it returns the invocation as last seen, for which `isPending` is true. The card stays open
+   * after a timeout or an abort: call `withdraw` to close it.
    */
   async wait(invocation: Invocation, options: WaitOptions = {}): Promise<Invocation> {
     const { timeoutMs = Number.POSITIVE_INFINITY, onChange, blocks } = options;
     const deadline = performance.now() + timeoutMs;
     let last = invocation;
-    await within(timeoutMs, options.signal, async (signal) => {
+    await withTimeout(timeoutMs, options.signal, async (signal) => {
       while (isPending(last) && !signal.aborted && performance.now() < deadline) {
         const seconds = Math.min(Math.ceil((deadline - performance.now()) / 1000), LONGEST_POLL_SECONDS);
         const query = { wait: String(Math.max(seconds, 1)) };
         const { revision } = last;
         try {
-          last = await this.#about("GET", last.id, "", { blocks, signal, query });
+          last = await this.#callInvocation("GET", last.id, "", { blocks, signal, query });
         } catch (error) {
-          if (!(error instanceof TapgateError && isPassing(error))) throw error;
+          if (!(error instanceof TapgateError && isTransient(error))) throw error;
           await sleep(Math.max(error.retryAfterMs, backoffMs(2)), signal);
         }
         if (last.revision !== revision) await onChange?.(last);
@@ -97,7 +97,7 @@ export class Tapgate {
 
   /** Takes back a proposal that has not been sent. Once it has, the error's code is "already_claimed". */
   withdraw(id: string, options: RequestOptions = {}): Promise<Invocation> {
-    return this.#about("POST", id, "/withdraw", options);
+    return this.#callInvocation("POST", id, "/withdraw", options);
   }
 
   /** Yields a user's invocations, newest first, and fetches pages as they are needed. */
@@ -123,9 +123,12 @@ export class Tapgate {
     return id;
   }
 
-  /** The id may be a model's, so it must not be able to name another route. */
-  async #about(method: string, id: string, below: string, call: Call): Promise<Invocation> {
+  /**
+   * Calls a route of one invocation. The id may come from a model, so it is checked before it goes in a
+   * path.
+   */
+  async #callInvocation(method: string, id: string, suffix: string, call: Call): Promise<Invocation> {
     if (typeof id !== "string" || !/^[\w-]+$/.test(id)) throw notFound();
-    return this.#http.send(method, `invocations/${id}${below}`, call);
+    return this.#http.send(method, `invocations/${id}${suffix}`, call);
   }
 }

@@ -42,15 +42,15 @@ export function notFound(): TapgateError {
   return new TapgateError("not_found", "there is no invocation with that id", { status: 404 });
 }
 
-/** Whether the request may have taken effect with no word of it. */
+/** Whether the request may have taken effect although no usable reply came. */
 export function isUnanswered({ code, status }: TapgateError): boolean {
   return code === "network" || status === 200 || status === 408 || status >= 500;
 }
 
 /**
- * Whether the same request may fare better soon. Tapgate's own 429s are quotas, which do not pass
- * in seconds; a gateway's is a throttle.
+ * Whether a retry may succeed soon. Tapgate's own 429 is a quota, which will not clear in seconds, but a
+ * gateway's is a throttle, which will.
  */
-export function isPassing(error: TapgateError): boolean {
+export function isTransient(error: TapgateError): boolean {
   return isUnanswered(error) || (error.status === 429 && error.code === "unexpected_reply");
 }

@@ -1,6 +1,6 @@
 import { parseJSON, stringifyJSON } from "../../web/src/json.js";
-import { isPassing, isUnanswered, noReply, TapgateError } from "./error.js";
-import { backoffMs, sleep, within } from "./time.js";
+import { isTransient, isUnanswered, noReply, TapgateError } from "./error.js";
+import { backoffMs, sleep, withTimeout } from "./time.js";
 
 export interface Options {
   /** The API's address, without `/v1`. It is HTTPS, or HTTP on loopback. */
@@ -19,7 +19,7 @@ export interface RequestOptions {
    */
   blocks?: readonly string[];
   signal?: AbortSignal;
-  /** Told of each try that may have arrived and got no answer. */
+  /** Called for each try that may have arrived but got no answer. */
   onLost?: (error: TapgateError) => void;
 }
 
@@ -31,9 +31,9 @@ export interface Call extends RequestOptions {
   parse?: (text: string) => unknown;
 }
 
-/** Past the 29 s at which the gateway cuts a request. */
+/** Longer than the 29 s at which the gateway cuts a request. */
 const ATTEMPT_MS = 35_000;
-/** The most that a caller is kept waiting on a server's word. */
+/** A longer Retry-After is not waited for: the error goes to the caller. */
 const LONGEST_RETRY_AFTER_MS = 60_000;
 
 export class Http {
@@ -64,12 +64,12 @@ export class Http {
     const body = call.body && stringifyJSON(call.body);
     const headers = new Headers({ Authorization: `Bearer ${this.#key}` });
     if (body) headers.set("Content-Type", "application/json");
-    // A header is bytes, one to a character, and Tapgate reads them as UTF-8.
+    // Headers takes one character for each byte, and Tapgate reads the bytes as UTF-8.
     if (call.key) headers.set("Idempotency-Key", String.fromCharCode(...new TextEncoder().encode(call.key)));
     if (call.blocks?.length) headers.set("Tapgate-Blocks", call.blocks.join());
 
     return this.#retry(call, async () => {
-      const [response, text] = await within(ATTEMPT_MS, call.signal, (signal) =>
+      const [response, text] = await withTimeout(ATTEMPT_MS, call.signal, (signal) =>
         this.#exchange(url.href, { method, headers, body, signal }),
       );
       const reply = parseOrNothing(text, call.parse ?? parseJSON);
@@ -78,7 +78,7 @@ export class Http {
     });
   }
 
-  /** Sends bytes to a signed link, which is its own credential: the key is not for the file store. */
+  /** Uploads to a presigned link. The agent key is left out, because the file store must not see it. */
   put({ url, ...init }: RequestInit & { url: string }, signal?: AbortSignal): Promise<void> {
     return this.#retry({ signal }, async () => {
       const [response] = await this.#exchange(url, { ...init, signal });
@@ -109,7 +109,7 @@ export class Http {
         error.inDoubt = inDoubt;
         if (isUnanswered(error)) onLost?.(error);
         const isLast = attempt >= this.#attempts || error.retryAfterMs > LONGEST_RETRY_AFTER_MS;
-        if (isLast || !isPassing(error)) throw error;
+        if (isLast || !isTransient(error)) throw error;
         await sleep(Math.max(error.retryAfterMs, backoffMs(attempt)), signal);
         if (signal?.aborted) throw error;
       }

@@ -4,21 +4,21 @@ import type { Proposal } from "./wire.js";
 type Call = Pick<Proposal, "turn" | "app" | "action" | "args">;
 
 /**
- * Derives a tool call's idempotency key. The call's id alone will not do: some providers send none, a
- * very long one, or call_0 in every turn. The Go SDK derives the same, and its testdata/keys.json holds
- * both to it.
+ * Derives a tool call's idempotency key. The call's id alone will not do: some providers send none, a very
+ * long one, or call_0 in every turn. The Go SDK derives the same keys, and both are tested against its
+ * testdata/keys.json.
  */
 export function keyOf(id: string, { turn, app, action, args }: Call): Promise<string> {
   return digest(args, [turn ?? "", id, app, action]);
 }
 
-/** The same for two spellings of one proposal. */
-export function signatureOf({ app, action, args }: Call): Promise<string> {
+/** Identifies what is proposed, whatever the call id or the order of the arguments. */
+export function fingerprintOf({ app, action, args }: Call): Promise<string> {
   return digest(args, [app, action]);
 }
 
 async function digest(args: unknown, names: string[]): Promise<string> {
-  // Writing and reading the arguments leaves what will be sent: no undefined, and a Date as its text.
+  // A round trip through JSON gives exactly what will be sent: no undefined, and a Date as its text.
   const text = canonical(parseJSON(stringifyJSON([names, args])))
     // Go escapes these two.
     .replaceAll("\u2028", "\\u2028")

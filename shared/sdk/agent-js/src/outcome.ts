@@ -2,7 +2,7 @@ import { stringifyJSON } from "../../web/src/json.js";
 import type { TapgateError } from "./error.js";
 import { type Invocation, isPending } from "./wire.js";
 
-/** No action's tool, which always has "__". */
+/** It cannot clash with an action's tool, whose name always has "__". */
 export const WAIT_TOOL = "wait_for_invocation";
 
 /** What came of a tool call. */
@@ -20,17 +20,17 @@ export interface Outcome {
   error?: unknown;
 }
 
-// What a model reads before the outcome of an invocation that its call did not make.
+// Prefixes for the message when the invocation was made by an earlier call.
 export const REPEATED =
   "Nothing new ran: this call repeats an earlier one, and what follows is that call's outcome. ";
 export const MAYBE_REPEATED =
   "Nothing new ran if you had made this same call before: what follows is then that call's outcome. ";
 
 /**
- * The text holds no block: their links to files would let a model pass one on without the user's consent.
- * It gives a caveat in place of the state, which a model would take for a plain success.
+ * The text leaves out blocks, because their links would let a model pass a file on without the user's
+ * consent. A caveat replaces the state, because a model would read "done" as a plain success.
  */
-export function reached(invocation: Invocation, repeatNote: string): Outcome {
+export function invocationOutcome(invocation: Invocation, repeatNote: string): Outcome {
   const { id, state, caveat, result, history } = invocation;
   const message = repeatNote + invocation.message;
   const pending = isPending(invocation);
@@ -46,12 +46,12 @@ export function reached(invocation: Invocation, repeatNote: string): Outcome {
   return { text, isError: !pending && !succeeded, invocation };
 }
 
-export function failed(error: TapgateError): Outcome {
+export function errorOutcome(error: TapgateError): Outcome {
   const { inDoubt, detail, errors } = error;
-  const doubt =
+  const unknownMessage =
     "Tapgate did not answer, so this may or may not have happened. Tell the user, and do not try it another way.";
-  const told = inDoubt
-    ? { state: "unknown", message: doubt }
+  const forModel = inDoubt
+    ? { state: "unknown", message: unknownMessage }
     : { message: `This call was refused: ${detail}`, errors: errors.length ? errors : undefined };
-  return { text: stringifyJSON(told), isError: true, error };
+  return { text: stringifyJSON(forModel), isError: true, error };
 }

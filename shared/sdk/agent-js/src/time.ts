@@ -1,10 +1,10 @@
-/** A pause that doubles up to 8 s, spread so that clients do not all return at once. */
+/** Exponential backoff up to 8 s, with jitter so that clients do not all retry at once. */
 export function backoffMs(attempt: number): number {
   return Math.min(250 * 2 ** attempt, 8000) * (0.5 + Math.random() / 2);
 }
 
 /** Runs `work` with a signal that aborts after `ms`, or with the caller's. It leaves no timer behind. */
-export async function within<T>(
+export async function withTimeout<T>(
   ms: number,
   signal: AbortSignal | undefined,
   work: (signal: AbortSignal) => Promise<T>,
@@ -26,5 +26,5 @@ export async function within<T>(
 /** Resolves after `ms`, or as soon as the signal aborts. */
 export async function sleep(ms: number, signal?: AbortSignal): Promise<void> {
   if (signal?.aborted) return;
-  await within(ms, signal, (over) => new Promise((resolve) => over.addEventListener("abort", resolve)));
+  await withTimeout(ms, signal, (over) => new Promise((resolve) => over.addEventListener("abort", resolve)));
 }

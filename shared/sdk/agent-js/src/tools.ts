@@ -1,10 +1,17 @@
 import type { Block } from "../../web/src/wire.js";
-import { checkArgs, objectOf } from "./args.js";
+import { checkArgs, parseArgs } from "./args.js";
 import type { Tapgate } from "./client.js";
 import { notFound, TapgateError } from "./error.js";
-import { keyOf, signatureOf } from "./key.js";
-import { Keyring } from "./keyring.js";
-import { failed, MAYBE_REPEATED, type Outcome, REPEATED, reached, WAIT_TOOL } from "./outcome.js";
+import { fingerprintOf, keyOf } from "./key.js";
+import {
+  errorOutcome,
+  invocationOutcome,
+  MAYBE_REPEATED,
+  type Outcome,
+  REPEATED,
+  WAIT_TOOL,
+} from "./outcome.js";
+import { UnsettledKeys } from "./unsettled-keys.js";
 import type { Action, InputSchema, Invocation } from "./wire.js";
 
 /** What the host knows of one turn of a conversation. The model can set none of it. */
@@ -12,8 +19,8 @@ export interface Turn {
   user: string;
   conversation?: string;
   /**
-   * Tells this turn's calls from an earlier turn's that have the same ids. Keep it when you replay the
-   * turn after a crash, so that nothing runs twice.
+   * Distinguishes this turn's calls from an earlier turn's that have the same ids. Keep it when you replay
+   * the turn after a crash, so that nothing runs twice.
    */
   id?: string;
   project?: string;
@@ -35,8 +42,9 @@ export interface Tool {
   description: string;
   input: InputSchema;
   /**
-   * Takes the id and the arguments of the model's tool call. As JSON text, they keep their digits. No
-   * refusal or outage rejects, because a model that is shown an error tends to call again under a new id.
+   * Takes the id and the arguments of the model's tool call. Pass the arguments as JSON text to keep their
+   * digits. A refusal or an outage resolves to an Outcome and does not reject, because a model that is
+   * shown an exception tends to call again under a new id.
    */
   call(id: string | undefined, args: unknown, signal?: AbortSignal): Promise<Outcome>;
 }
@@ -64,7 +72,8 @@ export function tools(client: Tapgate, catalogue: readonly Action[], turn: Turn)
       name: action.tool,
       description: action.description,
       input: takesSay ? { ...input, properties: { ...input.properties, _say: SAY } } : input,
-      call: (id, args, signal) => box.call({ action, inverse, takesSay }, id ?? "", args, signal).catch(told),
+      call: (id, args, signal) =>
+        box.call({ action, inverse, takesSay }, id ?? "", args, signal).catch(outcomeOrThrow),
     };
   });
   return actions.concat({
@@ -73,13 +82,16 @@ export function tools(client: Tapgate, catalogue: readonly Action[], turn: Turn)
       "Wait for a call that was not finished, and return its outcome. " +
       "If it is still not finished, nothing has changed: wait again, or tell the user.",
     input: { type: "object", properties: { invocation_id: { type: "string" } }, required: ["invocation_id"] },
-    call: (_, args, signal) => box.wait(args, signal).catch(told),
+    call: (_, args, signal) => box.wait(args, signal).catch(outcomeOrThrow),
   });
 }
 
-/** Any other error is a fault in the host's code, from before anything was sent. */
-function told(error: unknown): Outcome {
-  if (error instanceof TapgateError) return failed(error);
+/**
+ * Turns a TapgateError into an Outcome. Any other error is a bug in the host's code, thrown before anything
+ * was sent.
+ */
+function outcomeOrThrow(error: unknown): Outcome {
+  if (error instanceof TapgateError) return errorOutcome(error);
   throw error;
 }
 
@@ -92,7 +104,7 @@ interface Offer {
 class Toolbox {
   readonly #client: Tapgate;
   readonly #turn: Turn;
-  readonly #keys = new Keyring();
+  readonly #keys = new UnsettledKeys();
 
   constructor(client: Tapgate, turn: Turn) {
     this.#client = client;
@@ -102,16 +114,16 @@ class Toolbox {
   async call(offer: Offer, id: string, input: unknown, signal?: AbortSignal): Promise<Outcome> {
     const { app, action, risk } = offer.action;
     const { user, conversation, id: turn, project, locale, blocks } = this.#turn;
-    const whole = objectOf(input);
+    const whole = parseArgs(input);
     const { _say, ...rest } = whole;
     const args = offer.takesSay ? rest : whole;
     const say = offer.takesSay && typeof _say === "string" ? _say : undefined;
-    // The inverse is the only one that Tapgate looks for.
+    // Tapgate checks `offered` only for the inverse, so the other actions are left out.
     const offered = offer.inverse ? [offer.inverse] : undefined;
-    checkArgs(args); // before the signature, which walks them
+    checkArgs(args); // before the fingerprint, which recurses into them
     const proposal = { user, app, action, args, offered, say, conversation, turn, project, locale };
-    const signature = await signatureOf(proposal);
-    let { key, again } = this.#keys.take(await keyOf(id, proposal), signature);
+    const fingerprint = await fingerprintOf(proposal);
+    let { key, reused } = this.#keys.take(await keyOf(id, proposal), fingerprint);
 
     let resent = false;
     const onLost = (): void => {
@@ -119,45 +131,48 @@ class Toolbox {
     };
     const propose = (): Promise<Invocation> =>
       this.#client.invoke({ ...proposal, key }, { blocks, signal, onLost }).catch((error) => {
-        if (error instanceof TapgateError && error.inDoubt) this.#keys.hold(key, signature);
+        if (error instanceof TapgateError && error.inDoubt) this.#keys.hold(key, fingerprint);
         throw error;
       });
     let first = await propose();
     let repeatNote = "";
     if (first.repeat && risk === "read" && (first.state === "done" || first.state === "failed")) {
-      // What it read then may be stale, and reading again changes nothing.
+      // The earlier read's result may be stale, and a read is safe to run again.
       this.#keys.releaseIfSettled(first, key);
       key = crypto.randomUUID();
       first = await propose();
-    } else if (first.repeat && (again || !resent)) {
+    } else if (first.repeat && (reused || !resent)) {
       repeatNote = REPEATED;
     } else if (first.repeat && !turn) {
-      repeatNote = MAYBE_REPEATED; // it met its own lost try, or else an earlier turn's call
+      repeatNote = MAYBE_REPEATED; // the earlier request was this call's lost try, or an earlier turn's call
     }
-    const outcome = await this.#conclude(first, signal, repeatNote);
-    this.#keys.hold(key, signature);
+    const outcome = await this.#awaitOutcome(first, signal, repeatNote);
+    this.#keys.hold(key, fingerprint);
     this.#keys.releaseIfSettled(outcome.invocation ?? first, key);
     return outcome;
   }
 
-  /** Trusts the turn, never the model, for whose invocation may be read. */
+  /** Waits for an invocation that the model names, but only if it belongs to the turn's user. */
   async wait(input: unknown, signal?: AbortSignal): Promise<Outcome> {
     const { user, conversation = "", blocks } = this.#turn;
     const first = await this.#client
-      .get(String(objectOf(input).invocation_id), { blocks, signal })
+      .get(String(parseArgs(input).invocation_id), { blocks, signal })
       .catch((error) => {
         throw error.code === "not_found" ? notFound() : error;
       });
     if (first.user !== user) throw notFound();
-    const outcome = await this.#conclude(first, signal);
+    const outcome = await this.#awaitOutcome(first, signal);
     if ((first.conversation ?? "") === conversation) {
       this.#keys.releaseIfSettled(outcome.invocation ?? first, first.idempotency_key);
     }
     return outcome;
   }
 
-  /** Whatever goes wrong from here on, what is known already is still true, and the model is told it. */
-  async #conclude(first: Invocation, signal?: AbortSignal, repeatNote = ""): Promise<Outcome> {
+  /**
+   * Waits for the outcome. If the wait or `onBlocks` fails, the model still gets the last state that was
+   * seen.
+   */
+  async #awaitOutcome(first: Invocation, signal?: AbortSignal, repeatNote = ""): Promise<Outcome> {
     const { blocks, onBlocks, waitMs: timeoutMs = 20_000 } = this.#turn;
     let last = first;
     const onChange = async (invocation: Invocation): Promise<void> => {
@@ -166,9 +181,12 @@ class Toolbox {
     };
     try {
       await onChange(first);
-      return reached(await this.#client.wait(first, { blocks, signal, timeoutMs, onChange }), repeatNote);
+      return invocationOutcome(
+        await this.#client.wait(first, { blocks, signal, timeoutMs, onChange }),
+        repeatNote,
+      );
     } catch (error) {
-      return { ...reached(last, repeatNote), error };
+      return { ...invocationOutcome(last, repeatNote), error };
     }
   }
 }

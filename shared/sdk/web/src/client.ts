@@ -1,10 +1,10 @@
 import { Clock } from "./clock.js";
 import { type Handler, Handlers } from "./handlers.js";
-import { Http, type HttpOptions, path, pause, TapgateError } from "./http.js";
+import { backOff, Http, type HttpOptions, path, TapgateError } from "./http.js";
 import { Live, type LiveOptions } from "./live.js";
-import { coalesce, Mirror, tellAll, type Watcher } from "./mirror.js";
+import { coalesce, Mirror, notifyAll, type Watcher } from "./mirror.js";
 import type { SocketMessage } from "./openapi.gen.js";
-import { cardMayChange, isBadNews, isOpen, isUnsettledNotice, mayChange, undoable } from "./states.js";
+import { cardMayChange, isBadNews, isOpen, isUnknownNotice, mayChange, undoable } from "./states.js";
 import type { Answer, Answered, Card, Claim, FileInfo, Invocation, Undo } from "./wire.js";
 import { isCard } from "./wire.js";
 
@@ -14,8 +14,8 @@ export type Status = "connecting" | "live" | "polling" | "offline";
 
 export interface Events {
   /**
-   * A card opened, closed or changed. Those open when the client connects come too, and one
-   * that is deleted while open comes a last time as cancelled.
+   * A card opened, closed or changed. It also fires for each card that is already open when the client
+   * connects. A card that is deleted while open fires once more, as cancelled.
    */
   card: Card;
   /** An invocation changed. Panels get none. */
@@ -26,7 +26,7 @@ export interface Events {
 }
 
 export interface Turn {
-  /** Empty for invocations that name none. */
+  /** Empty for invocations that have no conversation. */
   conversation: string;
   turn: string;
 }
@@ -46,11 +46,14 @@ function inTurn({ conversation = "", turn }: Invocation, of: Turn): boolean {
   return conversation === of.conversation && turn === of.turn;
 }
 
-// Links to files are presigned, and lapse.
+// Links to files are presigned and expire, so a card with files is read again at this age.
 const LINK_AGE_MS = 240_000;
 const WEEK_MS = 7 * 86_400_000;
 
-/** A user's or a panel's view of Tapgate. It goes live once something listens, and until `close`. */
+/**
+ * A user's or a panel's client. It connects when something first listens, and stays connected until
+ * `close`.
+ */
 export class Tapgate {
   readonly url: string;
   readonly clock = new Clock();
@@ -69,21 +72,21 @@ export class Tapgate {
   #cards = new Mirror<Card>({
     fetch: (id) => this.#http.get(path`cards/${id}`),
     revision: (card) => card.props.revision,
-    phase: (card) => `${card.props.state} ${card.props.outcome} ${card.props.undo?.state}`,
-    current: isOpen,
+    timedState: (card) => `${card.props.state} ${card.props.outcome} ${card.props.undo?.state}`,
+    staysFresh: isOpen,
     changed: (card) => this.#emit("card", card),
-    gone: (card) =>
+    deleted: (card) =>
       isOpen(card) && this.#emit("card", { ...card, props: { ...card.props, state: "cancelled" } } as Card),
     failed: (error) => this.#emit("error", error),
   });
 
   #invocations = new Mirror<Invocation>({
-    fetch: async (id) => this.#keepCards(await this.#http.get(path`invocations/${id}`)),
+    fetch: async (id) => this.#storeCards(await this.#http.get(path`invocations/${id}`)),
     revision: (invocation) => invocation.revision,
-    phase: (invocation) => `${invocation.state} ${invocation.undo?.state}`,
+    timedState: (invocation) => `${invocation.state} ${invocation.undo?.state}`,
     changed: (invocation) => {
       this.#emit("invocation", invocation);
-      this.#runIfOurs(invocation);
+      this.#runIfHandled(invocation);
     },
     failed: (error) => this.#emit("error", error),
   });
@@ -135,11 +138,13 @@ export class Tapgate {
   /** The user's history, newest first, read a page at a time as it is iterated. */
   async *invocations(filter: HistoryFilter = {}): AsyncGenerator<Invocation> {
     for await (const page of this.#http.pages<Invocation>("invocations", { ...filter })) {
-      yield* page.map((invocation) => this.#keep(invocation));
+      yield* page.map((invocation) => this.#store(invocation));
     }
   }
 
-  /** The last card of each of the past week's writes that failed or is unknown, or whose undo is. */
+  /**
+   * The last card of each write in the past week that failed or has an unknown outcome, or whose undo did.
+   */
   async listBadNews(filter: { app?: string; conversation?: string } = {}): Promise<Card[]> {
     const sinceMs = this.clock.now() - WEEK_MS;
     let cards: Card[] = [];
@@ -168,7 +173,7 @@ export class Tapgate {
       this.forPanel = "card" in reply;
       if ("card" in reply) return { card: this.#cards.put(reply.card) };
       const { authorize_url, ...invocation } = reply;
-      return { invocation: this.#keep(invocation), card: this.#cards.get(id), authorize_url };
+      return { invocation: this.#store(invocation), card: this.#cards.get(id), authorize_url };
     } catch (error) {
       // It may have been answered elsewhere, or here with the reply lost.
       await this.#cards.refresh(id);
@@ -198,7 +203,9 @@ export class Tapgate {
     return this.#http.post(path`invocations/${invocationId}/undo`, { connect });
   }
 
-  /** Those of a turn's invocations, as far as the client has seen them, that can be undone. Newest first. */
+  /**
+   * The turn's invocations that can be undone, newest first. It covers only those that the client has read.
+   */
   undoable(turn: Turn): Invocation[] {
     const finished = (invocation: Invocation): number => Date.parse(invocation.undo?.until ?? "");
     return this.#invocations
@@ -214,7 +221,8 @@ export class Tapgate {
   async undoAll(turn: Turn): Promise<{ undone: Invocation[]; stoppedAt?: Invocation; writes: string[] }> {
     const writes: string[] = [];
     let beganMs = 0;
-    // Not narrowed to the conversation: a young one has nothing old enough to end the search.
+    // The search stops at the first old invocation. It is not filtered by conversation, because a new
+    // conversation has no old one, and the server would scan the user's whole history.
     for await (const invocation of this.invocations({ writes: true })) {
       const createdMs = Date.parse(invocation.created_at);
       // Turns can overlap, so the search goes an hour past the turn's oldest invocation.
@@ -228,9 +236,9 @@ export class Tapgate {
       const { id } = invocation;
       const latest = (): Invocation => this.#invocations.get(id) ?? invocation;
       let outcome = await this.undo(id).catch((error) => this.#emit("error", error));
-      // A slow inverse, or another device's tap, is no failure yet.
+      // `running` is not a failure: the inverse may be slow, or another device may have started it.
       while (outcome?.state === "running" && !this.#closed) {
-        await pause(1);
+        await backOff(1);
         await this.#invocations.refresh(id);
         outcome = latest().undo;
       }
@@ -240,7 +248,10 @@ export class Tapgate {
     return { undone, writes };
   }
 
-  /** Runs an app's `runs: client` action or inverse on this device. One device wins each run. */
+  /**
+   * Runs an app's `runs: client` action or inverse on this device. If several devices have a handler, only
+   * one runs it.
+   */
   handle(app: string, action: string, handler: Handler): void {
     this.#handlers.set(app, action, handler);
     if (this.#live) this.sync();
@@ -249,7 +260,7 @@ export class Tapgate {
 
   /** Ends an OAuth flow with what the provider sent back. The calls that waited for it go on. */
   async finishConnect(grant: { state: string; code: string }): Promise<Invocation> {
-    return this.#keep(await this.#http.post("connect", grant));
+    return this.#store(await this.#http.post("connect", grant));
   }
 
   /** A file's description, with fresh links and where it is saved. */
@@ -268,13 +279,13 @@ export class Tapgate {
       await Promise.all([
         this.#cards.catchUp((card, ageMs) => {
           if (isOpen(card)) return !listed.has(card.id);
-          const lapsing = !!card.props.files?.length && ageMs > LINK_AGE_MS;
-          return this.#cards.watched(card.id) && (cardMayChange(card) || lapsing);
+          const linksExpiring = !!card.props.files?.length && ageMs > LINK_AGE_MS;
+          return this.#cards.watched(card.id) && (cardMayChange(card) || linksExpiring);
         }),
-        this.#invocations.catchUp((each) => this.#wants(each.id) && mayChange(each)),
+        this.#invocations.catchUp((each) => this.#isObserved(each.id) && mayChange(each)),
       ]);
       if (this.#handlers.any)
-        for await (const ready of this.invocations({ state: "ready" })) this.#runIfOurs(ready);
+        for await (const ready of this.invocations({ state: "ready" })) this.#runIfHandled(ready);
       this.#setStatus(this.#live?.connected ? "live" : "polling");
     } catch (error) {
       this.#setStatus("offline");
@@ -291,46 +302,48 @@ export class Tapgate {
 
   #start(): void {
     if (this.#closed) return;
-    this.#live ??= new Live(this.#http, this.#options, { sync: this.sync, news: (news) => this.#hear(news) });
+    this.#live ??= new Live(this.#http, this.#options, {
+      sync: this.sync,
+      onMessage: (message) => this.#onMessage(message),
+    });
   }
 
-  #hear({ type, card_id, invocation_id }: SocketMessage): void {
+  #onMessage({ type, card_id, invocation_id }: SocketMessage): void {
     if (card_id) {
-      // A declined card never changes again, and the reply to declining it says all that a read would.
+      // A declined card never changes again, and the reply to declining it has its final state.
       const known = this.#declining.has(card_id) || this.#cards.get(card_id)?.props.state === "declined";
       if (!known) this.#cards.refresh(card_id);
-    } else if (type === "invocation.changed" && (this.#wants(invocation_id) || this.#handlers.any)) {
+    } else if (type === "invocation.changed" && (this.#isObserved(invocation_id) || this.#handlers.any)) {
       this.#invocations.refresh(invocation_id);
     } else {
-      // A notice has no news of its own.
+      // The server sends no message for a notice card, so a change to its invocation stands in for one.
       for (const card of this.#cards.all())
-        if (card.props.invocation_id === invocation_id && isUnsettledNotice(card))
-          this.#cards.refresh(card.id);
+        if (card.props.invocation_id === invocation_id && isUnknownNotice(card)) this.#cards.refresh(card.id);
     }
   }
 
-  #wants(invocationId: string): boolean {
+  #isObserved(invocationId: string): boolean {
     return this.#invocations.watched(invocationId) || !!this.#listeners.get("invocation")?.size;
   }
 
-  #keep(invocation: Invocation): Invocation {
-    return this.#invocations.put(this.#keepCards(invocation));
+  #store(invocation: Invocation): Invocation {
+    return this.#invocations.put(this.#storeCards(invocation));
   }
 
-  #keepCards(invocation: Invocation): Invocation {
+  #storeCards(invocation: Invocation): Invocation {
     for (const block of invocation.blocks) if (isCard(block)) this.#cards.put(block);
     return invocation;
   }
 
-  async #runIfOurs(invocation: Invocation): Promise<void> {
+  async #runIfHandled(invocation: Invocation): Promise<void> {
     const { id, state, runs } = invocation;
-    const ours = state === "ready" && runs === "client" && this.#handlers.find(invocation);
-    if (!ours || this.#closed || this.#claiming.has(id)) return;
+    const handled = state === "ready" && runs === "client" && this.#handlers.find(invocation);
+    if (!handled || this.#closed || this.#claiming.has(id)) return;
     this.#claiming.add(id);
     const route = path`invocations/${id}/run`;
     try {
       const reply = await this.#http.post<Invocation | Claim>(route);
-      this.#keep(reply.state === "run" ? await this.#handlers.run<Invocation>(route, reply) : reply);
+      this.#store(reply.state === "run" ? await this.#handlers.run<Invocation>(route, reply) : reply);
     } catch (error) {
       this.#emit("error", error);
     } finally {
@@ -345,6 +358,6 @@ export class Tapgate {
   }
 
   #emit<Name extends keyof Events>(name: Name, value: Events[Name]): undefined {
-    tellAll(this.#listeners.get(name), value as never);
+    notifyAll(this.#listeners.get(name), value as never);
   }
 }

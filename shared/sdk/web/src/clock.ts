@@ -2,26 +2,27 @@
 export class Clock {
   #serverMs = Date.now();
   #wallMs = this.#serverMs;
-  #steadyMs = performance.now();
+  #monotonicMs = performance.now();
   #alarms = new Set<() => void>();
 
   /** Milliseconds since the epoch. */
   now(): number {
-    // The steady clock stops while a device sleeps, and the wall clock can be set back.
-    return this.#serverMs + Math.max(performance.now() - this.#steadyMs, Date.now() - this.#wallMs);
+    // Use whichever has advanced further: the monotonic clock stops while a device sleeps, and the wall
+    // clock can be set back.
+    return this.#serverMs + Math.max(performance.now() - this.#monotonicMs, Date.now() - this.#wallMs);
   }
 
-  /** Takes in a reply's time stamp, which was made at most `roundTripMs` ago. */
-  learn(stampMs: number, roundTripMs: number): void {
+  /** Corrects the clock from a reply's time stamp, which was made at most `roundTripMs` ago. */
+  adjust(stampMs: number, roundTripMs: number): void {
     const before = this.now();
     this.#serverMs = before >= stampMs && before <= stampMs + roundTripMs ? before : stampMs;
     this.#wallMs = Date.now();
-    this.#steadyMs = performance.now();
+    this.#monotonicMs = performance.now();
     if (Math.abs(this.#serverMs - before) > 500) for (const rearm of [...this.#alarms]) rearm();
   }
 
-  /** Calls `ring` once the server's clock reaches `time`. Returns a function that cancels. */
-  at(time: string, ring: () => void): () => void {
+  /** Calls `callback` once the server's clock reaches `time`. Returns a function that cancels. */
+  at(time: string, callback: () => void): () => void {
     let timer: ReturnType<typeof setTimeout> | undefined;
     const cancel = (): void => {
       clearTimeout(timer);
@@ -30,7 +31,7 @@ export class Clock {
     const check = (): void => {
       if (this.passed(time)) {
         cancel();
-        ring();
+        callback();
       } else {
         arm();
       }

@@ -1,10 +1,10 @@
-import { type Http, isPassing, pause } from "./http.js";
+import { backOff, type Http, isTransient } from "./http.js";
 import { type Json, type JsonObject, parseJSON, stringifyJSON } from "./json.js";
 import type { Report } from "./openapi.gen.js";
 import type { Claim } from "./wire.js";
 
 export interface HandlerContext {
-  /** The same for each try of one action whose outcome is in doubt. */
+  /** The same for every try of one action, so that a retry after an unknown outcome can be recognised. */
   idempotencyKey: string;
   /** What the action's `preview` returned, and the user saw. */
   preview?: Json;
@@ -18,12 +18,14 @@ export interface HandlerContext {
  */
 export type Handler = (args: JsonObject, context: HandlerContext) => unknown;
 
-/** A handler's word that nothing was changed, so that trying again is safe. The user sees the message. */
+/**
+ * Thrown by a handler to say that nothing was changed, so trying again is safe. The user sees the message.
+ */
 export class ActionFailed extends Error {
   override readonly name = "ActionFailed";
 }
 
-/** Runs the claims that this device wins, and reports how they went. */
+/** Runs the client actions that this device has claimed, and reports their outcomes. */
 export class Handlers {
   #http: Http;
   #handlers = new Map<string, Handler>();
@@ -49,15 +51,16 @@ export class Handlers {
     this.#closed = true;
   }
 
-  /** Runs the claim once, and returns the reply of `route` to the report. */
+  /** Runs the claim's handler once, posts the outcome to `route`, and returns the reply. */
   async run<Reply>(route: string, claim: Claim): Promise<Reply> {
     const report = await this.#outcome(claim);
     for (let failures = 0; ; failures++) {
       try {
         return await this.#http.post(route, { report });
       } catch (error) {
-        // This device alone knows the outcome, so it gives up the result before it gives up the report.
-        if (isPassing(error) && !this.#closed) await pause(failures);
+        // Only this device knows the outcome, so if the report is refused, send it again without the
+        // result.
+        if (isTransient(error) && !this.#closed) await backOff(failures);
         else if (report.result !== undefined) report.result = undefined;
         else throw error;
       }
@@ -79,7 +82,7 @@ export class Handlers {
     } catch (error) {
       const message = error instanceof Error ? error.message : String(error);
       const status = error instanceof ActionFailed ? "failed" : "unknown";
-      // Cut between characters: the API refuses half of one, and the report with it.
+      // Cut by code point, because the API refuses a report that holds half of a surrogate pair.
       return { claim: claim.claim, status, error: [...message].slice(0, 300).join("") };
     } finally {
       clearTimeout(timer);

@@ -27,17 +27,17 @@ export class TapgateError extends Error {
   }
 }
 
-/** Whether the same request may fare better later, or with a new token. */
-export function isPassing(error: unknown): boolean {
+/** Whether the same request may succeed later, or with a new token. */
+export function isTransient(error: unknown): boolean {
   return !(error instanceof TapgateError) || [0, 401, 408, 429].includes(error.status) || error.status >= 500;
 }
 
-/** A wait that doubles up to 30 s, spread so that clients do not all return at once. */
+/** Exponential backoff up to 30 s, with jitter so that clients do not all retry at once. */
 export function backoffMs(failures: number): number {
   return Math.min(500 * 2 ** failures, 30_000) * (0.5 + Math.random() / 2);
 }
 
-export function pause(failures: number): Promise<void> {
+export function backOff(failures: number): Promise<void> {
   return new Promise((go) => setTimeout(go, backoffMs(failures)));
 }
 
@@ -78,7 +78,7 @@ export class Http {
     const { url, token, blocks = BLOCKS, fetch: request = fetch } = this.#options;
     this.#token ??= (async () => (typeof token === "string" ? token : token()))();
     const used = this.#token;
-    // Requests that fail together forget only the token that they used, so they share one refresh.
+    // A request forgets only the token that it used, so requests that fail together share one refresh.
     const forget = (): void => {
       if (this.#token === used) this.#token = undefined;
     };
@@ -103,7 +103,7 @@ export class Http {
         },
       });
       const stampMs = Date.parse(response.headers.get("Tapgate-Now") ?? "");
-      if (stampMs) this.#clock.learn(stampMs, performance.now() - startMs);
+      if (stampMs) this.#clock.adjust(stampMs, performance.now() - startMs);
       reply = parseJSON((await response.text()) || "{}");
     } catch (cause) {
       throw new TapgateError(0, { code: "network", detail: `No reply from Tapgate: ${cause}` });

@@ -31,30 +31,33 @@ export function isNumber(text: string): boolean {
   return /^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$/.test(text);
 }
 
-// Numbers cross JSON.parse and JSON.stringify as strings that start with a mark no text can predict.
-function newMark(): string {
+// Exact numbers pass through JSON.parse and JSON.stringify as strings with a random prefix, which no real
+// string will have.
+function randomPrefix(): string {
   return `${Math.random()}${Math.random()}#`;
 }
 
 /** JSON.parse, with an ExactNumber for each number that it would change. */
 export function parseJSON(text: string): Json {
   const plain = JSON.parse(text);
-  const mark = newMark();
+  const prefix = randomPrefix();
   const marked = text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g, (token) =>
-    token[0] === '"' || String(Number(token)) === token ? token : `"${mark}${token}"`,
+    token[0] === '"' || String(Number(token)) === token ? token : `"${prefix}${token}"`,
   );
   if (marked.length === text.length) return plain;
   return JSON.parse(marked, (_, value) =>
-    typeof value === "string" && value.startsWith(mark) ? new ExactNumber(value.slice(mark.length)) : value,
+    typeof value === "string" && value.startsWith(prefix)
+      ? new ExactNumber(value.slice(prefix.length))
+      : value,
   );
 }
 
 /** JSON.stringify, with each ExactNumber and bigint written digit for digit. */
 export function stringifyJSON(value: unknown, indent?: number): string {
-  const mark = newMark();
+  const prefix = randomPrefix();
   function replacer(this: Record<string, unknown>, name: string, converted: unknown): unknown {
     const own = this[name];
-    return own instanceof ExactNumber || typeof own === "bigint" ? mark + own.toString() : converted;
+    return own instanceof ExactNumber || typeof own === "bigint" ? prefix + own.toString() : converted;
   }
-  return JSON.stringify(value ?? null, replacer, indent).replace(new RegExp(`"${mark}([^"]+)"`, "g"), "$1");
+  return JSON.stringify(value ?? null, replacer, indent).replace(new RegExp(`"${prefix}([^"]+)"`, "g"), "$1");
 }

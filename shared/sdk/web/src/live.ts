@@ -9,8 +9,9 @@ export interface LiveOptions {
 }
 
 export interface Listener {
-  news(news: SocketMessage): void;
-  /** Time to read everything again, because news may have been missed. */
+  /** A message carries only ids. The client reads the content with the user's token. */
+  onMessage(message: SocketMessage): void;
+  /** Called when everything should be read again, because messages may have been missed. */
   sync(): void;
 }
 
@@ -71,7 +72,7 @@ export class Live {
         openedMs = Date.now();
         this.#tick();
       };
-      socket.onmessage = (event) => this.#listener.news(JSON.parse(event.data));
+      socket.onmessage = (event) => this.#listener.onMessage(JSON.parse(event.data));
       socket.onclose = () => {
         if (openedMs) this.#tick();
         if (openedMs && Date.now() - openedMs > 10_000) this.#failures = 0;

@@ -1,18 +1,18 @@
-import { isPassing } from "./http.js";
+import { isTransient } from "./http.js";
 
-/** Hears the server's copy of one thing, or the error that kept it from being read. */
+/** Receives the server's copy of an item, or the error that kept it from being read. */
 export type Watcher<Item> = (item: Item | undefined, error?: unknown) => void;
 
 export interface Source<Item> {
   fetch(id: string): Promise<Item>;
   revision(item: Item): number;
-  /** What can change with the clock alone, under one revision. */
-  phase(item: Item): unknown;
-  /** Whether a copy stays true even while nobody watches it. */
-  current?(item: Item): boolean;
+  /** The part of an item that can change without a new revision, as when a card expires. */
+  timedState(item: Item): unknown;
+  /** Whether a copy is kept up to date even while nobody watches it. */
+  staysFresh?(item: Item): boolean;
   changed(item: Item): void;
-  /** The server no longer has it. */
-  gone?(item: Item): void;
+  /** Called with the last copy of an item that the server no longer has. */
+  deleted?(item: Item): void;
   failed(error: unknown): void;
 }
 
@@ -40,13 +40,16 @@ export function coalesce(job: () => Promise<unknown>): () => Promise<void> {
   };
 }
 
-/** The newest copies of the server's cards, or of its invocations. Replies may come in any order. */
+/**
+ * A cache of the server's cards, or of its invocations. It keeps the newest revision, whatever order
+ * replies come in.
+ */
 export class Mirror<Item extends { id: string }> {
   #source: Source<Item>;
   #items = new Map<string, { item: Item; readMs: number }>();
   #watchers = new Map<string, Set<Watcher<Item>>>();
   #readers = new Map<string, () => Promise<void>>();
-  #refused = new Set<string>();
+  #unreadable = new Set<string>();
 
   constructor(source: Source<Item>) {
     this.#source = source;
@@ -66,12 +69,12 @@ export class Mirror<Item extends { id: string }> {
 
   /** Keeps `item` unless a newer copy is here, and returns the one kept. */
   put(item: Item): Item {
-    const { revision, phase, changed } = this.#source;
+    const { revision, timedState, changed } = this.#source;
     const old = this.get(item.id);
     if (old && revision(old) > revision(item)) return old;
     this.#items.set(item.id, { item, readMs: Date.now() });
-    tellAll(this.#watchers.get(item.id), item);
-    if (!old || revision(old) < revision(item) || phase(old) !== phase(item)) changed(item);
+    notifyAll(this.#watchers.get(item.id), item);
+    if (!old || revision(old) < revision(item) || timedState(old) !== timedState(item)) changed(item);
     return item;
   }
 
@@ -80,26 +83,27 @@ export class Mirror<Item extends { id: string }> {
     this.#watchers.set(id, watchers.add(watcher));
     const kept = this.#items.get(id);
     if (kept) watcher(kept.item);
-    if (!kept || (watchers.size === 1 && !this.#source.current?.(kept.item))) this.refresh(id);
+    if (!kept || (watchers.size === 1 && !this.#source.staysFresh?.(kept.item))) this.refresh(id);
     return () => {
       if (watchers.delete(watcher) && !watchers.size) this.#watchers.delete(id);
     };
   }
 
-  /** Reads one again. A failure goes to its watchers and the source, and is not thrown. */
+  /** Reads an item again. A failure goes to its watchers and the source, and is not thrown. */
   refresh(id: string): Promise<void> {
     const read = this.#readers.get(id) ?? coalesce(() => this.#read(id));
     this.#readers.set(id, read);
     return read().finally(() => this.#readers.delete(id));
   }
 
-  /** Reads again what is `stale`, and what is watched and never came. */
+  /** Reads again each item that is `stale`, and each watched item that has not been read yet. */
   async catchUp(stale: (item: Item, ageMs: number) => boolean): Promise<void> {
-    const ids = [...this.#watchers.keys()].filter((id) => !this.get(id) && !this.#refused.has(id));
+    const ids = [...this.#watchers.keys()].filter((id) => !this.get(id) && !this.#unreadable.has(id));
     for (const [id, { item, readMs }] of this.#items) {
       const ageMs = Date.now() - readMs;
       if (stale(item, ageMs)) ids.push(id);
-      // A copy outlives its last use by longer than any request, to turn away late replies.
+      // An unused copy is kept for longer than any request takes, so that a late reply cannot bring back an
+      // older revision.
       else if (ageMs > 120_000 && !this.watched(id)) this.#items.delete(id);
     }
     await Promise.all(ids.map((id) => this.refresh(id)));
@@ -109,26 +113,26 @@ export class Mirror<Item extends { id: string }> {
     try {
       this.put(await this.#source.fetch(id));
     } catch (error) {
-      if (!isPassing(error)) {
+      if (!isTransient(error)) {
         const last = this.get(id);
-        this.#refused.add(id);
+        this.#unreadable.add(id);
         this.#items.delete(id);
-        if (last) this.#source.gone?.(last);
+        if (last) this.#source.deleted?.(last);
       }
-      if (!this.get(id)) tellAll(this.#watchers.get(id), undefined, error);
+      if (!this.get(id)) notifyAll(this.#watchers.get(id), undefined, error);
       this.#source.failed(error);
     }
   }
 }
 
-/** Keeps one listener's exception from the other listeners, and still lets the runtime report it. */
-export function tellAll<News extends unknown[]>(
-  listeners: Set<(...news: News) => void> | undefined,
-  ...news: News
+/** Calls every listener. If one throws, the others still run, and the runtime still reports the exception. */
+export function notifyAll<Args extends unknown[]>(
+  listeners: Set<(...args: Args) => void> | undefined,
+  ...args: Args
 ): undefined {
   for (const listener of [...(listeners ?? [])]) {
     try {
-      listener(...news);
+      listener(...args);
     } catch (error) {
       setTimeout(() => {
         throw error;

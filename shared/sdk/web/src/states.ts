@@ -5,7 +5,7 @@ export function isOpen(card: Card): boolean {
   return card.props.state === "open";
 }
 
-/** `unknown` counts, because a late report or the admin can settle it. */
+/** `unknown` counts as unfinished, because a late report or the admin can still settle it. */
 export function unfinished(state: InvocationState | undefined): boolean {
   return ["waiting", "ready", "running", "unknown"].includes(state ?? "");
 }
@@ -18,12 +18,12 @@ export function mayChange(invocation: Invocation): boolean {
   return invocation.pending || unfinished(invocation.state) || undoPending(invocation);
 }
 
-/** Whether a card that is not open may yet say something else. */
+/** Whether a card that is not open can still change. */
 export function cardMayChange(card: Card): boolean {
-  return unfinished(card.props.outcome) || undoPending(card.props) || isUnsettledNotice(card);
+  return unfinished(card.props.outcome) || undoPending(card.props) || isUnknownNotice(card);
 }
 
-export function isUnsettledNotice(card: Card): boolean {
+export function isUnknownNotice(card: Card): boolean {
   return card.type === "notice_card" && card.props.trace === "unknown";
 }
 
@@ -33,12 +33,12 @@ export function isBadNews({ props: { outcome, undo } }: Card): boolean {
   return [outcome, undoState].some((state) => state === "failed" || state === "unknown");
 }
 
-/** Whether a write has happened, may have or is about to, and is not undone. */
+/** Whether a write is in effect: it has happened, may have or is about to, and is not undone. */
 export function stands({ state, undo }: Invocation): boolean {
   return ["ready", "running", "unknown", "done"].includes(state) && undo?.state !== "undone";
 }
 
-/** Whether it is not known to be undone, and its window is open. */
+/** Whether the action is not known to be undone, and its undo window is still open. */
 export function undoable(invocation: Invocation, clock: Clock): boolean {
   return undoPending(invocation) && !clock.passed(invocation.undo?.until);
 }

@@ -1,11 +1,11 @@
-// The editor's groups of controls. Each starts from a part of a sheet, and reads that part back.
+// The editor's groups of controls. Each is filled from some of the EditorValues, and reads them back.
 import type { JsonObject } from "@tapgate/web";
 import { h } from "../dom.js";
 import { field, input, select, suggestID, textarea } from "../forms.js";
 import { code } from "../parts.js";
 import type { Risk } from "../wire.js";
 import type { Part } from "./rows.js";
-import type { Argument, Identity, RequestText, Wording } from "./sheet.js";
+import type { Argument, Identity, RequestText, Wording } from "./values.js";
 
 export function identityFields(start: Identity, isSaved = false): Part<Identity> {
   const id = input(start.id, { required: true, readonly: isSaved, class: "code" });

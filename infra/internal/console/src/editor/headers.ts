@@ -7,13 +7,14 @@ function nameOf(line: string): string {
 }
 
 /**
- * Carries a change of an action's headers over to its inverse's, since an inverse without the credential would fail
- * only at the user's tap. A header that the admin added to the inverse, changed there or took from it stays so.
+ * Copies a change to an action's headers to its inverse's, because an inverse that lacks the credential
+ * would fail only when a user taps Undo. Headers that the admin added, changed or removed on the inverse
+ * are left alone.
  */
 export function followHeaders(inverse: string, before: string, after: string): string {
   const [had, copied] = [headerLines(inverse), headerLines(before)];
   const own = had.filter((line) => !copied.includes(line));
   const removed = copied.filter((line) => !had.includes(line));
-  const settled = [...own, ...removed].map(nameOf);
-  return [...headerLines(after).filter((line) => !settled.includes(nameOf(line))), ...own].join("\n");
+  const overridden = [...own, ...removed].map(nameOf);
+  return [...headerLines(after).filter((line) => !overridden.includes(nameOf(line))), ...own].join("\n");
 }

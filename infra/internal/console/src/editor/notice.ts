@@ -6,9 +6,9 @@ import { button } from "../forms.js";
 import { reload } from "../navigation.js";
 import { code, facts } from "../parts.js";
 import type { App, Definition } from "../wire.js";
-import { differences, reapply, type Sheet } from "./sheet.js";
+import { differences, type EditorValues, reapply } from "./values.js";
 
-/** What is saved. A new action has no definition yet, and rests on its app's revision. */
+/** A saved version of an action. A new action has no definition yet, and uses its app's revision. */
 export interface Version {
   revision: string;
   definition?: Definition;
@@ -17,7 +17,8 @@ export interface Version {
 export interface Edit {
   /** The version from which the admin began. */
   base: Version;
-  sheet: Sheet;
+  /** What the controls hold. */
+  sheet: EditorValues;
 }
 
 function whatChanged(app: App, before?: Definition, now?: Definition): Child {
@@ -37,7 +38,7 @@ function whatChanged(app: App, before?: Definition, now?: Definition): Child {
   ];
 }
 
-/** Saved is undefined if the action has been deleted. */
+/** `saved` is undefined if the action has been deleted. */
 export function draftNotice(draft: Draft<Edit>, app: App, base: Version, saved?: Version): HTMLElement {
   const discard = button("Discard draft", () => {
     draft.discard();

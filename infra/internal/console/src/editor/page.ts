@@ -4,15 +4,15 @@ import { Draft } from "../drafts.js";
 import { form, submitButton } from "../forms.js";
 import { go, reload } from "../navigation.js";
 import { columns, heading, link, panel } from "../parts.js";
-import { exampleArgs, LivePreview, type Subject } from "../preview.js";
+import { exampleArgs, LivePreview, type PreviewRequest } from "../preview.js";
 import type { Action, App, Definition } from "../wire.js";
 import { argumentRow, identityFields, otherFields, requestFields, wordingFields } from "./fields.js";
 import { draftNotice, type Edit, type Version } from "./notice.js";
 import { type Part, Rows } from "./rows.js";
-import { definitionOf, type Sheet, sheetOf } from "./sheet.js";
 import { undoFields } from "./undo.js";
+import { definitionOf, type EditorValues, valuesOf } from "./values.js";
 
-function sheetFields(start: Sheet, actions: Action[], isSaved: boolean): Part<Sheet> {
+function editorFields(start: EditorValues, actions: Action[], isSaved: boolean): Part<EditorValues> {
   const identity = identityFields(start, isSaved);
   const args = new Rows("argument", argumentRow, start.args);
   const http = requestFields(start);
@@ -42,11 +42,11 @@ function sheetFields(start: Sheet, actions: Action[], isSaved: boolean): Part<Sh
   };
 }
 
-/** Stands in for what is not typed yet, so that the card shows from the first key. */
-function previewSubject(action: Definition): Subject {
-  for (const [stand, part] of Object.entries({ new_action: action, new_inverse: action.inverse })) {
+/** Fills in placeholders for what is not typed yet, so that the preview shows from the first keystroke. */
+function previewRequest(action: Definition): PreviewRequest {
+  for (const [placeholderID, part] of Object.entries({ new_action: action, new_inverse: action.inverse })) {
     if (!part?.http) continue;
-    part.id ||= stand;
+    part.id ||= placeholderID;
     part.name ||= "Untitled action";
     part.http.url ||= "https://api.example/";
   }
@@ -54,7 +54,7 @@ function previewSubject(action: Definition): Subject {
   return { action, args: exampleArgs(action.input) };
 }
 
-/** It is undefined once the action has been deleted. */
+/** Returns undefined if the action has been deleted. */
 function savedVersion(app: App, actions: Action[], id?: string): Version | undefined {
   if (!id) return { revision: app.revision };
   const action = actions.find((other) => other.id === id);
@@ -71,12 +71,12 @@ export async function editorPage(appID: string, id?: string): Promise<Child> {
   const unsaved = draft.read();
   const base = unsaved?.base ?? saved;
   if (!base) throw noAction(app, id ?? "");
-  const start = unsaved?.sheet ?? sheetOf(base.definition);
+  const start = unsaved?.sheet ?? valuesOf(base.definition);
 
-  const fields = sheetFields(start, actions, !!id);
+  const fields = editorFields(start, actions, !!id);
   const read = (): Definition => definitionOf(fields.read(), base.definition);
   const keep = (): void => draft.keep({ base, sheet: fields.read() });
-  const preview = new LivePreview(app.id, () => previewSubject(read()));
+  const preview = new LivePreview(app.id, () => previewRequest(read()));
   await preview.update();
 
   const isStale = async (): Promise<boolean> =>
@@ -107,7 +107,7 @@ export async function editorPage(appID: string, id?: string): Promise<Child> {
     keep();
   });
 
-  const live = panel("Live preview", [preview.faults, preview.blocks, preview.safety, preview.findings]);
+  const live = panel("Live preview", [preview.errors, preview.blocks, preview.safety, preview.findings]);
   live.classList.add("sticky");
   return [
     heading({

@@ -1,7 +1,7 @@
 import { type Child, fill, h } from "../dom.js";
 import { button } from "../forms.js";
 
-/** Part of the editor: its controls, and what they say now. */
+/** A group of controls in the editor, and a function that reads their current value. */
 export interface Part<Value> {
   view: Child;
   read(): Value;

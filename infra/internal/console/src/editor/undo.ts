@@ -5,7 +5,7 @@ import type { Action } from "../wire.js";
 import { identityFields, type RequestPart, requestFields } from "./fields.js";
 import { followHeaders } from "./headers.js";
 import { type Part, Rows } from "./rows.js";
-import { type Argument, type Mapping, NEW_INVERSE, type RequestText, type UndoText } from "./sheet.js";
+import { type Argument, type Mapping, NEW_INVERSE, type RequestText, type UndoText } from "./values.js";
 
 function mappingRow(start?: Mapping): Part<Mapping> {
   const name = input(start?.name, { required: true, class: "code" });

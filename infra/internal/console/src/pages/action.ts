@@ -74,7 +74,7 @@ export async function actionPage(appID: string, id: string): Promise<Child> {
     undoFailedNote(app, action),
     columns(
       [safety, detailsPanel(app, actions, action)],
-      panel("What the user sees", [preview.blocks, preview.faults, example]),
+      panel("What the user sees", [preview.blocks, preview.errors, example]),
     ),
   ];
 }

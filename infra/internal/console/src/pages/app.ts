@@ -15,7 +15,7 @@ function routeOf(app: App): string {
 function editManifest(app: App): void {
   const text = textarea(stringifyJSON(app.manifest, 2), { class: "code", rows: "16", required: true });
   const hint = ["JSON or YAML. The next ", code("tapgate apply"), " replaces it. Console actions stay."];
-  // It is a control so that a draft keeps the revision from which it began.
+  // A hidden input, so that a draft also saves the revision that it began from.
   const revision = input(app.revision, { type: "hidden" });
   const newer = h("div", { class: "stack" });
 
@@ -43,7 +43,7 @@ function editManifest(app: App): void {
         if (isConflict(error)) await get<App>(routeOf(app)).then(offerToReplace, () => fill(newer));
         throw error;
       }
-      return { said: `Saved ${app.name}.` };
+      return { announcement: `Saved ${app.name}.` };
     },
   });
 }
@@ -61,7 +61,7 @@ function switchButton(app: App): HTMLElement {
       danger: !app.off,
       async run() {
         await request("PUT", `${routeOf(app)}/off`, { off: !app.off });
-        return { said: `${app.name} is ${state}.` };
+        return { announcement: `${app.name} is ${state}.` };
       },
     }),
   );

@@ -28,7 +28,7 @@ function newApp(): void {
     async run() {
       const manifest = { id: id.value, name: name.value, icon: icon.value || undefined, actions: [] };
       await request("PUT", path`admin/apps/${id.value}`, manifest, { create: true });
-      return { said: `Created ${name.value}.`, next: path`apps/${id.value}` };
+      return { announcement: `Created ${name.value}.`, next: path`apps/${id.value}` };
     },
   });
 }

@@ -2,7 +2,7 @@ import { get, path, request } from "../api.js";
 import { ask } from "../dialogs.js";
 import { type Child, h } from "../dom.js";
 import { button, field, select, textarea } from "../forms.js";
-import { literal } from "../literal.js";
+import { unambiguous } from "../ids.js";
 import { badge, code, columns, facts, heading, json, link, panel, time, twoLines } from "../parts.js";
 import type { Invocation } from "../wire.js";
 
@@ -14,7 +14,7 @@ export function invocationLink({ id, app_name, action, summary }: Invocation): C
 }
 
 export function userLink(user: string): Child {
-  return link(path`lookup/users/${user}`, literal(user));
+  return link(path`lookup/users/${user}`, unambiguous(user));
 }
 
 const CAVEATS: Record<string, string> = {
@@ -25,19 +25,19 @@ const CAVEATS: Record<string, string> = {
 
 export function states({ state, caveat, undo }: Invocation): Child {
   const tapped = undo && ["running", "undone", "failed", "unknown"].includes(undo.state);
-  const doubt = (tapped && undo.caveat) || caveat;
+  const shownCaveat = (tapped && undo.caveat) || caveat;
   return twoLines(
     [badge(state), tapped && [undo.state === "undone" ? " " : " undo ", badge(undo.state)]],
-    doubt && (CAVEATS[doubt] ?? doubt),
+    shownCaveat && (CAVEATS[shownCaveat] ?? shownCaveat),
   );
 }
 
-/** What to search the app's records for, while a run or an undo is in doubt. */
+/** The key to search the app's records for, while the outcome of a run or an undo is unknown. */
 function sentKey({ app_idempotency_key }: Invocation): Record<string, Child> {
   return { "Idempotency-Key sent to the app": app_idempotency_key && code(app_idempotency_key) };
 }
 
-/** The button that settles an action or an undo in doubt, if there is one. */
+/** A Settle button, if the outcome of the action or its undo is unknown. */
 export function settleButton(record: Invocation): Child {
   if (record.state !== "unknown" && record.undo?.state !== "unknown") return null;
   const subject = record.state === "unknown" ? record.action : `the undo of ${record.action}`;
@@ -59,7 +59,7 @@ export function settleButton(record: Invocation): Child {
         ),
         facts({
           Summary: h("bdi", {}, record.summary),
-          User: literal(record.user),
+          User: unambiguous(record.user),
           Invocation: code(record.id),
           ...sentKey(record),
         }),
@@ -74,7 +74,7 @@ export function settleButton(record: Invocation): Child {
           note: note.value,
           revision: record.revision,
         });
-        return { said: `Settled ${subject} as ${state.value}.` };
+        return { announcement: `Settled ${subject} as ${state.value}.` };
       },
     });
   }
@@ -101,12 +101,12 @@ export async function invocationPage(id: string): Promise<Child> {
     "Undo error": record.undo?.error,
     App: link(path`apps/${record.app}`, record.app_name),
     User: userLink(record.user),
-    Conversation: literal(record.conversation ?? ""),
-    Turn: literal(record.turn ?? ""),
-    Project: literal(record.project ?? ""),
+    Conversation: unambiguous(record.conversation ?? ""),
+    Turn: unambiguous(record.turn ?? ""),
+    Project: unambiguous(record.project ?? ""),
     Id: code(record.id),
     ...sentKey(record),
-    "The agent's key": code(literal(record.idempotency_key)),
+    "The agent's key": code(unambiguous(record.idempotency_key)),
     "Told to the agent": record.message,
   });
   return [

@@ -22,7 +22,7 @@ function newKey(): void {
         name: name.value,
       });
       const advice = "It is stored hashed, and cannot be shown again.";
-      return { said: "Created the key.", credential: { label: "Key", value: key, advice } };
+      return { announcement: "Created the key.", credential: { label: "Key", value: key, advice } };
     },
   });
 }

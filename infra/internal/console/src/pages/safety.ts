@@ -1,6 +1,6 @@
 import { actionOf, listActions, path, request } from "../api.js";
 import { announce, fill, h } from "../dom.js";
-import { button, explain, field, input } from "../forms.js";
+import { button, errorNote, field, input } from "../forms.js";
 import { reload } from "../navigation.js";
 import { panel } from "../parts.js";
 import { type LivePreview, safetyInWords } from "../preview.js";
@@ -23,7 +23,7 @@ export function safetyPanel(app: App, action: Action, preview: LivePreview): HTM
       if (toggle.checked !== always) {
         fill(
           alert,
-          explain(error),
+          errorNote(error),
           h("p", { class: "note" }, `Always ask is still ${always ? "off" : "on"}.`),
         );
         return;
@@ -38,7 +38,7 @@ export function safetyPanel(app: App, action: Action, preview: LivePreview): HTM
     fill(
       alert,
       h("div", { class: "note warn bar" }, "It is not known whether Always ask is on.", check),
-      explain(error),
+      errorNote(error),
     );
     check.focus();
   }

@@ -42,7 +42,7 @@ function setSecret(app: App, known = ""): void {
     verb: "Save secret",
     async run() {
       await save();
-      return { said: `${replace.checked ? "Replaced" : "Set"} ${name.value}.` };
+      return { announcement: `${replace.checked ? "Replaced" : "Set"} ${name.value}.` };
     },
   });
 }

@@ -21,7 +21,7 @@ export async function unknownPage(): Promise<Child> {
         "These were sent, and no clear answer came back. Tapgate does not guess: ask the app, then settle each. The newest is first.",
     }),
     await paged<Invocation>("admin/invocations?state=unknown", "invocations", (records) =>
-      table(["Summary", "User", "State", "Proposed", "Tools"], records.map(row), "Nothing is in doubt."),
+      table(["Summary", "User", "State", "Proposed", "Tools"], records.map(row), "No outcome is unknown."),
     ),
   ];
 }

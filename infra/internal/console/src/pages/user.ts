@@ -1,8 +1,8 @@
 import { path, Refusal, request } from "../api.js";
 import { ask } from "../dialogs.js";
 import { type Child, fill, h } from "../dom.js";
-import { button, explain, field, input } from "../forms.js";
-import { literal, visiblePart } from "../literal.js";
+import { button, errorNote, field, input } from "../forms.js";
+import { unambiguous, visiblePart } from "../ids.js";
 import { here, setFilters } from "../navigation.js";
 import { heading, link, paged, table, time } from "../parts.js";
 import type { Invocation } from "../wire.js";
@@ -11,15 +11,15 @@ import { invocationLink, states, userLink } from "./invocation.js";
 const MAX_DELETE_ROUNDS = 30;
 
 function deleteUser(user: string): void {
-  const shown = literal(user);
+  const shown = unambiguous(user);
   const typed = input("", { required: true, class: "code" });
   const progress = h("p", { role: "status" });
-  async function run(): Promise<{ said: string }> {
+  async function run(): Promise<{ announcement: string }> {
     if (typed.value !== user && typed.value !== shown) throw new Refusal("That is not this user's id.");
     for (let round = 1; ; round++) {
       try {
         const { deleted } = await request<{ deleted: number }>("DELETE", path`admin/users?id=${user}`);
-        if (deleted || round > 1) return { said: `Deleted ${shown}.` };
+        if (deleted || round > 1) return { announcement: `Deleted ${shown}.` };
         throw new Refusal(`Nothing is stored under the id ${shown}, so there is nothing to delete.`);
       } catch (error) {
         // A large user takes several requests, each of which says to send it again.
@@ -53,7 +53,7 @@ function row(record: Invocation): Child[] {
   return [
     invocationLink(record),
     states(record),
-    record.conversation ? literal(record.conversation) : "None",
+    record.conversation ? unambiguous(record.conversation) : "None",
     time(record.created_at),
   ];
 }
@@ -84,12 +84,12 @@ export async function userPage(user: string): Promise<Child> {
 
   async function oninput(): Promise<void> {
     if (!from.validity.valid || !to.validity.valid) return; // a year that is half typed
-    const turn = ++latest;
+    const requestNumber = ++latest;
     const chosen = Object.entries({ from: from.value, to: to.value, writes: writes.checked ? "only" : "" });
     setFilters(page, new URLSearchParams(chosen.filter(([, value]) => value)));
     list.ariaBusy = "true";
-    const loaded = await load().catch((error) => explain(error));
-    if (turn !== latest) return;
+    const loaded = await load().catch((error) => errorNote(error));
+    if (requestNumber !== latest) return;
     fill(list, loaded);
     list.ariaBusy = null;
   }
@@ -98,7 +98,7 @@ export async function userPage(user: string): Promise<Child> {
   const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
   return [
     heading({
-      title: literal(user),
+      title: unambiguous(user),
       about: `This user's invocations, newest first. Dates and times are in your time zone, ${zone}.`,
       trail: [link("lookup", "Look up")],
       tools: button("Delete user", () => deleteUser(user), { class: "quiet-danger" }),

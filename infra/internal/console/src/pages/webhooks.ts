@@ -13,7 +13,7 @@ function edit(webhook?: Webhook): void {
     autofocus: !!webhook,
     placeholder: "https://",
   });
-  // It is a control so that a draft keeps the revision from which it began.
+  // A hidden input, so that a draft also saves the revision that it began from.
   const revision = input(webhook?.revision, { type: "hidden" });
   ask({
     title: webhook ? `Edit ${webhook.id}` : "New webhook",

@@ -7,8 +7,8 @@ export interface Session {
   scenes: { prompt: string; shows: string }[];
 }
 
-/** Asks the demo's own server, which holds the agent key as a host's would. */
-export async function ask<Reply>(route: string, request: object = {}): Promise<Reply> {
+/** Calls the demo's own backend, which holds the agent key as a host's backend would. */
+export async function callBackend<Reply>(route: string, request: object = {}): Promise<Reply> {
   const response = await fetch(`/_demo/${route}`, { method: "POST", body: JSON.stringify(request) });
   const text = await response.text();
   if (!response.ok) throw new Error(text);
@@ -16,7 +16,7 @@ export async function ask<Reply>(route: string, request: object = {}): Promise<R
 }
 
 export async function userToken(): Promise<string> {
-  return (await ask<Session>("session")).token;
+  return (await callBackend<Session>("session")).token;
 }
 
 export function userClient(): Tapgate {

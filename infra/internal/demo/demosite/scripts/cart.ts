@@ -1,7 +1,7 @@
 import type { ExactNumber, Tapgate } from "@tapgate/web";
-import { ask } from "./backend.js";
+import { callBackend } from "./backend.js";
 import { readAfterGaps } from "./gaps.js";
-import { find, stamp } from "./page.js";
+import { find, fromTemplate } from "./page.js";
 
 type Amount = number | ExactNumber;
 
@@ -20,13 +20,13 @@ export function showCart(client: Tapgate): void {
     const mine = ++latest;
     clearTimeout(timer);
     timer = setTimeout(async () => {
-      const cart = await ask<Cart | null>("cart").catch(() => null);
+      const cart = await callBackend<Cart | null>("cart").catch(() => null);
       if (mine !== latest) return;
       draw(cart);
       if (!cart) readIn(RETRY_MS);
     }, waitMs);
   };
-  // A reload brings the whole transcript at once.
+  // Debounced, because a reload delivers every invocation at once.
   const readSoon = (): void => readIn(30);
   client.on("invocation", ({ app, action, state }) => {
     if (app === "grocer" && action !== "view_cart" && ["done", "failed", "unknown"].includes(state))
@@ -37,7 +37,11 @@ export function showCart(client: Tapgate): void {
 
 function draw(cart: Cart | null): void {
   const lines = (cart?.lines ?? []).map(({ product, quantity, subtotal }) =>
-    stamp("#cart-line", { ".quantity": `${quantity}×`, ".product": product, ".price": `$${subtotal}` }),
+    fromTemplate("#cart-line", {
+      ".quantity": `${quantity}×`,
+      ".product": product,
+      ".price": `$${subtotal}`,
+    }),
   );
   find("#cart-lines").replaceChildren(...lines);
   find("#cart-note").textContent = cart

@@ -1,9 +1,9 @@
 import type { Status } from "@tapgate/web";
 import { defineElements } from "@tapgate/web/elements";
-import { ask, type Session, userClient } from "./backend.js";
+import { callBackend, type Session, userClient } from "./backend.js";
 import { showCart } from "./cart.js";
 import { announceSkip, hostFrames } from "./frames.js";
-import { direction, find, language, stamp } from "./page.js";
+import { direction, find, fromTemplate, language } from "./page.js";
 import { Transcript } from "./transcript.js";
 
 const CONNECTION: Record<Status, string> = {
@@ -31,7 +31,7 @@ showTime();
 setInterval(showTime, 5000);
 
 find("#skip").onclick = async () => {
-  await ask("skip");
+  await callBackend("skip");
   announceSkip();
   await client.sync();
   showTime();
@@ -55,7 +55,7 @@ const follower = new ResizeObserver(() => following && log.scrollTo(0, log.scrol
 follower.observe(log);
 follower.observe(find("#turns"));
 
-const session = await ask<Session>("session");
+const session = await callBackend<Session>("session");
 const transcript = new Transcript(client, session.instance);
 
 function send(text: string): void {
@@ -64,8 +64,11 @@ function send(text: string): void {
 }
 
 for (const { prompt, shows } of session.scenes) {
-  const suggestion = find("#suggestions").appendChild(stamp("#suggestion", { span: prompt, small: shows }));
-  // The second click of a double click is no second order, and may land on another suggestion as they shrink.
+  const suggestion = find("#suggestions").appendChild(
+    fromTemplate("#suggestion", { span: prompt, small: shows }),
+  );
+  // Ignore the second click of a double click: it would send again, perhaps another suggestion as the list
+  // shrinks.
   suggestion.addEventListener("click", ({ detail }) => detail < 2 && send(prompt));
 }
 
@@ -77,4 +80,4 @@ composer.onsubmit = (event) => {
   if (text) send(text);
 };
 
-find("#new-chat").onclick = () => transcript.startAnother();
+find("#new-chat").onclick = () => transcript.newConversation();

@@ -40,7 +40,7 @@ export function tokenFromHost(): Promise<string> {
   });
 }
 
-/** Real clocks do not jump, so no socket announces a skip. */
+/** Tells the frames that the demo's clock has skipped ahead, for which the server sends no socket message. */
 export function announceSkip(): void {
   for (const frame of document.querySelectorAll("iframe")) frame.contentWindow?.postMessage("skipped", "*");
 }

@@ -1,11 +1,14 @@
-// The client catches up on what it has seen before. What began while it had no
-// socket, the page must look for itself.
+// After a gap in the socket, the client reads again only what it already knows of. The page must look for
+// invocations that began during the gap.
 import type { Tapgate } from "@tapgate/web";
 
 const POLL_MS = 5000;
 const sockets = new EventTarget();
 
-/** The client's WebSocket. Its status will not do, which stays "live" through a short gap. */
+/**
+ * A WebSocket that reports each connect. The client's status cannot, as it stays "live" through a short
+ * gap.
+ */
 export class WatchedSocket extends WebSocket {
   constructor(url: string | URL) {
     super(url);

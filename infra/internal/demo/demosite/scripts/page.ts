@@ -5,7 +5,7 @@ export function find<Found extends HTMLElement>(selector: string, within: Parent
 }
 
 /** A copy of a template, with text put into the places that `texts` names by selector. */
-export function stamp(template: string, texts: Record<string, string> = {}): HTMLElement {
+export function fromTemplate(template: string, texts: Record<string, string> = {}): HTMLElement {
   const copy = document.importNode(find("*", find<HTMLTemplateElement>(template).content), true);
   for (const [selector, text] of Object.entries(texts)) find(selector, copy).textContent = text;
   return copy;

@@ -11,7 +11,7 @@ find("#cards").lang = language;
 defineElements({ client });
 followSkips(client);
 
-// Notices and galleries wait for nobody, so the inbox leaves them out. The panel shows the latest.
+// Notices and galleries need no answer, so the inbox leaves them out. The panel shows the latest.
 client.on("card", (card) => {
   if (card.props.state) return;
   const element = document.createElement("tapgate-block");

@@ -1,11 +1,11 @@
 import type { Tapgate } from "../index.js";
-import { type Child, fill, h, lineage } from "./dom.js";
+import { type Child, fill, h, selfAndAncestors } from "./dom.js";
 import card from "./styles/card.css";
 import controls from "./styles/controls.css";
 import inbox from "./styles/inbox.css";
 import line from "./styles/line.css";
 import theme from "./styles/theme.css";
-import { type Dictionary, type Voice, voice } from "./words.js";
+import { type Dictionary, type Translator, translator } from "./words.js";
 
 export interface Settings {
   /** The client of every element that is not given its own. */
@@ -28,18 +28,18 @@ export function clients(): Set<Tapgate | undefined> {
 
 let sheet: CSSStyleSheet | undefined;
 
-// A server that renders React imports this too, and has no DOM.
+// Server-side rendering imports this module too, and has no HTMLElement.
 const Base = (globalThis.HTMLElement ?? Object) as typeof HTMLElement;
 
 export abstract class TapgateElement extends Base {
   protected root = this.attachShadow({ mode: "open" });
-  /** Set before each `start`. */
-  protected t!: Voice;
+  /** Translates into the language of the element. It is set before each `start`. */
+  protected t!: Translator;
   #client: Tapgate | undefined;
   #stops: (() => void)[] = [];
   #cancelAlarm: (() => void) | undefined;
-  #due = false;
-  /** The client and the words that it was last drawn with. */
+  #restartQueued = false;
+  /** The language, words and client that the element was last drawn with. */
   #drawnWith: unknown[] = [];
 
   constructor() {
@@ -84,25 +84,29 @@ export abstract class TapgateElement extends Base {
 
   /** Draws afresh only if its client, language or words have changed. */
   refresh(): void {
-    if (this.#surroundings().some((now, i) => now !== this.#drawnWith[i])) this.restart();
+    if (this.#environment().some((now, i) => now !== this.#drawnWith[i])) this.restart();
   }
 
-  #surroundings(): [language: string, words: string, client: Tapgate | undefined] {
-    const spoken = [...lineage(this)].find((element) => element.getAttribute("lang"));
-    return [spoken?.getAttribute("lang") ?? navigator.language, JSON.stringify(settings.words), this.client];
+  #environment(): [language: string, words: string, client: Tapgate | undefined] {
+    const withLang = [...selfAndAncestors(this)].find((element) => element.getAttribute("lang"));
+    return [
+      withLang?.getAttribute("lang") ?? navigator.language,
+      JSON.stringify(settings.words),
+      this.client,
+    ];
   }
 
-  /** Draws afresh, once however many things change together. */
+  /** Draws afresh in a microtask, so that several changes cause one redraw. */
   restart(): void {
-    if (this.#due) return;
-    this.#due = true;
+    if (this.#restartQueued) return;
+    this.#restartQueued = true;
     queueMicrotask(() => {
-      this.#due = false;
+      this.#restartQueued = false;
       this.#stop();
       if (!this.isConnected) return;
-      const surroundings = this.#surroundings();
-      this.#drawnWith = surroundings;
-      this.t = voice(surroundings[0], settings.words);
+      const environment = this.#environment();
+      this.#drawnWith = environment;
+      this.t = translator(environment[0], settings.words);
       this.show();
       this.start(this.client);
     });
@@ -111,15 +115,18 @@ export abstract class TapgateElement extends Base {
   /** Draws into the empty element, and subscribes to what it needs. */
   protected abstract start(client: Tapgate | undefined): void;
 
-  /** Has `stop` called when the element leaves the page or starts again. */
-  protected untilStopped(stop: () => void): void {
+  /** Registers `stop` to be called when the element leaves the page or restarts. */
+  protected onStop(stop: () => void): void {
     this.#stops.push(stop);
   }
 
-  /** Sets the element's one alarm, by the server's clock. With no time, clears it. */
-  protected alarm(time?: string, ring?: () => void): void {
+  /**
+   * Calls `callback` at `time` by the server's clock, in place of any earlier alarm. With no time, clears
+   * it.
+   */
+  protected setAlarm(time?: string, callback?: () => void): void {
     this.#cancelAlarm?.();
-    this.#cancelAlarm = time && ring ? this.client?.clock.at(time, ring) : undefined;
+    this.#cancelAlarm = time && callback ? this.client?.clock.at(time, callback) : undefined;
   }
 
   protected show(...children: Child[]): void {
@@ -130,20 +137,20 @@ export abstract class TapgateElement extends Base {
     this.show(h("p", "plain", this.t("unavailable")));
   }
 
-  protected read(attribute: string): string {
-    return this.getAttribute(attribute) ?? "";
+  protected attribute(name: string): string {
+    return this.getAttribute(name) ?? "";
   }
 
-  /** Runs `change`. If that takes away what had the focus, `refuge` gets it. */
-  protected keepingFocus(refuge: HTMLElement, change: () => void): void {
+  /** Runs `change`. If that removes or hides the focused element, `fallback` gets the focus. */
+  protected keepingFocus(fallback: HTMLElement, change: () => void): void {
     const focused = this.root.activeElement;
     change();
     if (focused && (!focused.isConnected || focused.closest("[hidden]")))
-      refuge.focus({ preventScroll: true });
+      fallback.focus({ preventScroll: true });
   }
 
   #stop(): void {
-    this.alarm();
+    this.setAlarm();
     for (const stop of this.#stops.splice(0)) stop();
   }
 }

@@ -1,18 +1,19 @@
 import type { Block, Invocation, Tapgate } from "../index.js";
 import { TapgateElement } from "./base.js";
 import { isCard } from "./client.js";
-import { foreign, h } from "./dom.js";
+import { h, isolated } from "./dom.js";
 
 /** An element for `block` that takes nothing from it but ids, and reads the rest from the server. */
 export function elementFor(block: Block, client: Tapgate): HTMLElement {
   if (block.type === "action_done")
-    return make("tapgate-line", "invocation-id", block.props.invocation_id, client);
-  if (isCard(block)) return make("tapgate-card", "card-id", block.id, client);
+    return nestedElement("tapgate-line", "invocation-id", block.props.invocation_id, client);
+  if (isCard(block)) return nestedElement("tapgate-card", "card-id", block.id, client);
   // The compiler checks that every known type is handled above. A later server may still send another.
-  return h("p", "plain", foreign((block satisfies never as Block).fallback_text));
+  return h("p", "plain", isolated((block satisfies never as Block).fallback_text));
 }
 
-export function make<Tag extends "tapgate-line" | "tapgate-card">(
+/** Makes a card or line element to nest inside another element. */
+export function nestedElement<Tag extends "tapgate-line" | "tapgate-card">(
   tag: Tag,
   attribute: string,
   id: string,
@@ -37,7 +38,7 @@ export class BlockElement extends TapgateElement {
     const identity = (of?: Block): string => `${of?.type} ${of?.id} ${of?.props?.invocation_id}`;
     const same = identity(block) === identity(this.#block);
     this.#block = block;
-    // A framework sets it again at every render, and that must not take the focus from a form.
+    // A framework sets it again at every render, and a redraw would take the focus from a form.
     if (!same) this.restart();
   }
 
@@ -51,7 +52,7 @@ export class InvocationElement extends TapgateElement {
   static observedAttributes = ["invocation-id"];
 
   protected start(client: Tapgate | undefined): void {
-    const id = this.read("invocation-id");
+    const id = this.attribute("invocation-id");
     if (!client || !id) return;
     const stack = h("div", "stack");
     const drawn = new Map<string, HTMLElement>();
@@ -60,9 +61,9 @@ export class InvocationElement extends TapgateElement {
         this.showUnavailable();
         return;
       }
-      // A card that asks again is drawn by the element of the one that it replaces.
-      const repeats = invocation.blocks.map((block) => isCard(block) && block.props.replaced_by);
-      const own = invocation.blocks.filter(({ id }) => !repeats.includes(id));
+      // A replaced card's element goes on to draw its replacement, so the replacement needs no element.
+      const replacements = invocation.blocks.map((block) => isCard(block) && block.props.replaced_by);
+      const own = invocation.blocks.filter(({ id }) => !replacements.includes(id));
       const blocks = new Map(own.map((block) => [`${block.type} ${block.id}`, block]));
       for (const [key, element] of drawn) if (!blocks.has(key) && drawn.delete(key)) element.remove();
       for (const [key, block] of blocks) {
@@ -70,6 +71,6 @@ export class InvocationElement extends TapgateElement {
       }
       if (!stack.isConnected) this.show(stack);
     };
-    this.untilStopped(client.watchInvocation(id, draw));
+    this.onStop(client.watchInvocation(id, draw));
   }
 }

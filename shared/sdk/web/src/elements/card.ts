@@ -1,18 +1,18 @@
 import type { Answer, Answered, Card, CardProps, Tapgate, TapgateError } from "../index.js";
 import { TapgateElement } from "./base.js";
-import { partFor } from "./cards/index.js";
+import { viewFor } from "./cards/index.js";
 import { input } from "./cards/inputs.js";
 import { drawMarkdown } from "./cards/markdown.js";
-import type { Draft, Frame, Part } from "./cards/part.js";
-import { revealed } from "./cards/value.js";
-import { button, type Child, fill, foreign, h, isEnter, picture, say } from "./dom.js";
-import { faultWord, outcomeWord, sentence } from "./outcomes.js";
-import { guard, unsettle } from "./steady.js";
+import { revealHidden } from "./cards/value.js";
+import type { CardContext, CardView, Draft } from "./cards/view.js";
+import { announce, button, type Child, fill, h, isEnter, isolated, picture } from "./dom.js";
+import { errorWord, outcomeWord, sentence } from "./outcomes.js";
+import { guardTaps, markMoved } from "./stray-taps.js";
 import type { Word } from "./words.js";
 
-/** What has been typed on open cards, by id. An element that is drawn again, or moved, finds it here. */
+/** What has been typed on open cards, by card id, so that it survives a redraw or a move of the element. */
 const drafts = new Map<string, Draft>();
-// The reason for declining is in the draft under a name that no argument has.
+// The draft's key for the reason for declining. No argument can have this name.
 const REASON = "\0reason";
 
 /** `<tapgate-card card-id>`: any card, drawn from the server's copy and kept up to date. */
@@ -21,11 +21,14 @@ export class CardElement extends TapgateElement {
 
   #preview: Card | undefined;
   #card: Card | undefined;
-  #part: Part | undefined;
-  /** What the body was drawn for. It is not drawn again while that holds, so the focus and errors stay. */
-  #drawn: string | undefined;
+  #view: CardView | undefined;
+  /**
+   * The card and state that the body shows. It is redrawn only when they change, so the focus and errors
+   * stay.
+   */
+  #drawnKey: string | undefined;
   #open = false;
-  #partStops: (() => void)[] = [];
+  #viewStops: (() => void)[] = [];
   #busy = false;
   #reason: HTMLInputElement | undefined;
   #body = h("div", "stack");
@@ -50,27 +53,30 @@ export class CardElement extends TapgateElement {
     return !!this.#body.querySelector(".twin:not([hidden])");
   }
 
-  /** Moves the focus to the card itself, where no key answers it. */
+  /** Moves the focus to the card itself and not to a button, so that a stray key press cannot answer it. */
   override focus(options?: FocusOptions): void {
     this.#article.focus(options);
   }
 
-  /** Answers with what is on the card, as its buttons do. Resolves to nothing if the card shows why not. */
+  /**
+   * Answers with what is on the card, as its buttons do. If that fails, the card shows why and this
+   * resolves to undefined.
+   */
   async answer(answer: Answer): Promise<Answered | undefined> {
     const [card, client] = [this.#card, this.client];
     if (!card || !client || this.#preview || this.#busy) return undefined;
     this.#warn();
-    const entered = answer.action === "accept" ? this.#part?.entered?.() : undefined;
-    if (entered === false) return undefined;
+    const values = answer.action === "accept" ? this.#view?.values?.() : undefined;
+    if (values === false) return undefined;
     const reason = (answer.action === "decline" && this.#reason?.value.trim()) || undefined;
     this.#setBusy(true);
     try {
-      return await client.respondCard(card.id, { content: entered, reason, ...answer });
+      return await client.respondCard(card.id, { content: values, reason, ...answer });
     } catch (error) {
       const { code, errors = [] } = error as Partial<TapgateError>;
-      const placed = errors.length > 0 && this.#part?.blame?.(errors);
-      // Otherwise a card that has closed meanwhile says for itself what became of it.
-      if (code === "already_answered" || (this.#open && !placed)) this.#warn(faultWord(error));
+      const shownAtFields = errors.length > 0 && this.#view?.showErrors?.(errors);
+      // A card that has closed meanwhile already shows its state, and needs no warning.
+      if (code === "already_answered" || (this.#open && !shownAtFields)) this.#warn(errorWord(error));
       return undefined;
     } finally {
       this.#setBusy(false);
@@ -78,11 +84,11 @@ export class CardElement extends TapgateElement {
   }
 
   protected start(client: Tapgate | undefined): void {
-    this.#card = this.#drawn = undefined;
+    this.#card = this.#drawnKey = undefined;
     this.#article.tabIndex = -1;
     this.#article.part.add("card");
-    this.untilStopped(() => this.#stopPart());
-    const id = this.read("card-id");
+    this.onStop(() => this.#stopView());
+    const id = this.attribute("card-id");
     if (this.#preview) this.#draw(this.#preview);
     else if (client && id) this.#follow(id, client);
   }
@@ -90,14 +96,14 @@ export class CardElement extends TapgateElement {
   /** Watches a card and, if its question is asked again, the card that takes its place. */
   #follow(id: string, client: Tapgate): void {
     let replaced = false;
-    this.untilStopped(
+    this.onStop(
       client.watchCard(id, (card) => {
         if (replaced) return;
         const next = card?.props.replaced_by;
         replaced = !!next;
         if (next) return this.#follow(next, client);
         this.#draw(card);
-        this.alarm(this.#open ? card?.props.expires_at : undefined, () => {
+        this.setAlarm(this.#open ? card?.props.expires_at : undefined, () => {
           this.#draw(card);
           client.sync();
         });
@@ -108,7 +114,7 @@ export class CardElement extends TapgateElement {
   #draw(card: Card | undefined): void {
     this.#card = card;
     if (!card) {
-      this.#drawn = undefined;
+      this.#drawnKey = undefined;
       this.#open = false;
       this.showUnavailable();
       return;
@@ -116,11 +122,11 @@ export class CardElement extends TapgateElement {
     const { id, props } = card;
     const overdue = props.state === "open" && !this.#preview && this.client?.clock.passed(props.expires_at);
     const state = overdue ? "expired" : props.state;
-    const drawn = [id, state ?? ["trace" in props && props.trace, props.caveat]].join();
+    const key = [id, state ?? ["trace" in props && props.trace, props.caveat]].join();
     this.#open = state === "open";
     this.keepingFocus(this.#status, () => {
-      if (this.#drawn !== drawn) this.#drawBody(card);
-      this.#drawn = drawn;
+      if (this.#drawnKey !== key) this.#drawBody(card);
+      this.#drawnKey = key;
       this.#drawStatus(state, props);
     });
     if (!this.#article.isConnected) this.show(this.#article);
@@ -134,9 +140,9 @@ export class CardElement extends TapgateElement {
     const draft: Draft = drafts.get(id) ?? new Map();
     if (open && !this.#preview) drafts.set(id, draft);
     else drafts.delete(id);
-    this.#stopPart();
+    this.#stopView();
     this.#warn();
-    const frame: Frame = {
+    const context: CardContext = {
       t,
       open,
       draft,
@@ -144,11 +150,11 @@ export class CardElement extends TapgateElement {
       answer: (answer) => this.answer(answer),
       warn: (word) => this.#warn(word),
       buttons: (...buttons) => this.#row(...buttons),
-      untilRedrawn: (stop) => this.#partStops.push(stop),
+      onRedraw: (stop) => this.#viewStops.push(stop),
       files: () => this.#card?.props.files ?? [],
     };
-    const part = partFor(card, frame);
-    this.#part = part;
+    const view = viewFor(card, context);
+    this.#view = view;
     this.#reason = undefined;
 
     const dismiss = button("×", "dismiss", () => this.answer({ action: "cancel" }));
@@ -160,40 +166,40 @@ export class CardElement extends TapgateElement {
         {},
         h("slot"),
         picture("icon", [...app.name][0] ?? "", app.icon),
-        h("span", "app", foreign(app.name)),
+        h("span", "app", isolated(app.name)),
         card.type === "confirm_card" &&
           card.props.risk === "destructive" &&
           h("span", "badge", t("destructive")),
         open && this.#deadline(props),
-        open && part?.dismissable && this.#row(dismiss),
+        open && view?.dismissable && this.#row(dismiss),
       ),
       this.#heading,
-      ...(part?.content ?? []),
+      ...(view?.content ?? []),
     );
     this.#body.oninput = () => this.#drawHeading(card);
     this.#drawHeading(card);
-    fill(this.#actions, ...(open && part ? this.#buttons(part, frame) : []));
+    fill(this.#actions, ...(open && view ? this.#buttons(view, context) : []));
     this.#actions.inert = !!this.#preview;
-    unsettle(this.#actions);
+    markMoved(this.#actions);
     // An open card has an error when the last answer to its question did not arrive.
     if (open && props.error_code) fill(this.#alert, sentence(t, "failed", props));
   }
 
-  /** The app's words describe the values that it was given, so once one is edited they no longer head the card. */
+  /** The app's title and body describe the original values, so after an edit they are shown as “Before”. */
   #drawHeading({ props, fallback_text }: Card): void {
     const { t } = this;
-    const part = this.#part;
-    const title = part ? part.title || props.title : fallback_text;
-    const body = part && !part.status && (part.body || props.body);
+    const view = this.#view;
+    const title = view ? view.title || props.title : fallback_text;
+    const body = view && !view.status && (view.body || props.body);
     const prose = h("div", { className: "prose", dir: "auto" });
-    const nodes = !part?.body && props.body_nodes;
-    const edited = part?.edited?.();
+    const nodes = !view?.body && props.body_nodes;
+    const edited = view?.edited?.();
     fill(
       this.#heading,
-      h("p", "title", edited ? t("edited") : revealed(title)),
+      h("p", "title", edited ? t("edited") : revealHidden(title)),
       edited
-        ? h("p", "body", t("before_edit"), " ", revealed(`${title} ${body || ""}`))
-        : body && (nodes ? drawMarkdown(prose, nodes) : h("p", "body", revealed(body))),
+        ? h("p", "body", t("before_edit"), " ", revealHidden(`${title} ${body || ""}`))
+        : body && (nodes ? drawMarkdown(prose, nodes) : h("p", "body", revealHidden(body))),
     );
     this.#article.ariaLabel = `${props.app.name}: ${edited ? t("edited") : title}`;
   }
@@ -209,13 +215,13 @@ export class CardElement extends TapgateElement {
     return h("time", { className: "hint", dateTime: expires_at }, this.t("until", { time }));
   }
 
-  #buttons({ accept, reasoned }: Part, frame: Frame): Child[] {
+  #buttons({ accept, takesReason }: CardView, context: CardContext): Child[] {
     const { t } = this;
     const decline = (): unknown => this.answer({ action: "decline" });
     const askReason = (): HTMLElement => {
       const box = h("input", { dir: "auto", maxLength: 1000 });
       box.onkeydown = (event) => void (isEnter(event) && decline());
-      input(frame, REASON, box, () => box.value);
+      input(context, REASON, box, () => box.value);
       this.#body.append(h("div", "field", h("label", {}, h("span", {}, t("reason")), box)));
       this.#reason = box;
       return box;
@@ -224,25 +230,26 @@ export class CardElement extends TapgateElement {
       askReason().focus();
       addReason.remove();
     });
-    if (frame.draft.has(REASON)) askReason();
+    if (context.draft.has(REASON)) askReason();
     // A panel can neither accept nor decline a link card.
     return accept
-      ? [...accept, button(t("decline"), "", decline), reasoned && !this.#reason && addReason]
+      ? [...accept, button(t("decline"), "", decline), takesReason && !this.#reason && addReason]
       : [];
   }
 
   #row(...buttons: Child[]): HTMLElement {
-    return guard(h("div", "actions", ...buttons), () => this.#warn("moved"));
+    return guardTaps(h("div", "actions", ...buttons), () => this.#warn("moved"));
   }
 
   #drawStatus(state: CardProps["state"], props: CardProps): void {
-    const { granted, status } = this.#part ?? {};
-    const word = state === "accepted" ? outcomeWord(props, granted) : state !== "open" && (state ?? status);
-    say(this.#status, word && sentence(this.t, word, props));
+    const { acceptedWord, status } = this.#view ?? {};
+    const word =
+      state === "accepted" ? outcomeWord(props, acceptedWord) : state !== "open" && (state ?? status);
+    announce(this.#status, word && sentence(this.t, word, props));
   }
 
-  #stopPart(): void {
-    for (const stop of this.#partStops.splice(0)) stop();
+  #stopView(): void {
+    for (const stop of this.#viewStops.splice(0)) stop();
   }
 
   #setBusy(busy: boolean): void {

@@ -1,2 +1,2 @@
-// All that the elements run of the client. Gathered here, it is one import in the bundle.
+// The elements import the client through this file, so that the bundle has one import statement for it.
 export { ExactNumber, isBadNews, isCard, parseJSON, stands, stringifyJSON, TapgateError } from "../index.js";

@@ -3,29 +3,29 @@
 import type { Card } from "../index.js";
 
 const KEY = "tapgate.dismissed";
-const MOST_KEPT = 1000;
+const MAX_STORED = 1000;
 
-let kept: string[] = [];
+let dismissed: string[] = [];
 
-// The outcome is part of it, so that later bad news of the same card is shown.
-function mark({ id, props }: Card): string {
+// The key includes the outcome, so that a dismissed card shows again if something else goes wrong.
+function keyOf({ id, props }: Card): string {
   return [id, props.outcome, !!props.undo?.error].join();
 }
 
 export function isDismissed(card: Card): boolean {
   try {
-    kept = localStorage.getItem(KEY)?.split(" ") ?? kept;
+    dismissed = localStorage.getItem(KEY)?.split(" ") ?? dismissed;
   } catch {
-    // What this page has kept will do.
+    // Storage is refused, so use the list in memory.
   }
-  return kept.includes(mark(card));
+  return dismissed.includes(keyOf(card));
 }
 
 export function dismiss(card: Card): void {
-  if (!isDismissed(card)) kept.push(mark(card));
+  if (!isDismissed(card)) dismissed.push(keyOf(card));
   try {
-    localStorage.setItem(KEY, kept.slice(-MOST_KEPT).join(" "));
+    localStorage.setItem(KEY, dismissed.slice(-MAX_STORED).join(" "));
   } catch {
-    // What this page has kept will do.
+    // Storage is refused, so the list stays in memory only.
   }
 }

@@ -19,8 +19,11 @@ export function fill(parent: ParentNode, ...children: Child[]): void {
   for (const child of children) if (child) parent.append(child);
 }
 
-/** Text from an app or a model. It takes its own direction, and cannot reorder what is around it. */
-export function foreign(text: string): HTMLElement {
+/**
+ * Isolates text from an app or a model, so that it has its own direction and cannot reorder the text around
+ * it.
+ */
+export function isolated(text: string): HTMLElement {
   return h("bdi", {}, text);
 }
 
@@ -32,18 +35,18 @@ export function button(
   return h("button", { type: "button", className, onclick }, label);
 }
 
-/** Whether it is Enter, and not the one that ends composing a word. */
+/** Whether the key is Enter, other than an Enter that ends IME composition. */
 export function isEnter(event: KeyboardEvent): boolean {
   return event.key === "Enter" && !event.isComposing;
 }
 
-/** Changes a live region only if its words change, so that it does not speak twice. */
-export function say(region: HTMLElement, ...children: Child[]): void {
+/** Updates a live region only if its text changes, so that a screen reader does not repeat it. */
+export function announce(region: HTMLElement, ...children: Child[]): void {
   const next = h("span", {}, ...children);
   if (region.textContent !== next.textContent) fill(region, ...next.childNodes);
 }
 
-/** `url` if it is one that a link or an image may have. */
+/** Returns `url` if its scheme is safe for a link or an image. */
 export function webURL(url: string | undefined): string | undefined {
   return /^(https?:\/\/|mailto:)/i.test(url ?? "") ? url : undefined;
 }
@@ -52,12 +55,12 @@ export function link(href: string, ...children: Child[]): HTMLAnchorElement {
   return h("a", { href, target: "_blank", rel: "noopener noreferrer" }, ...children);
 }
 
-/** A decorative picture over a stand-in, which shows until it loads and if it cannot. */
-export function picture(className: string, standIn: string, url: string | undefined): HTMLElement {
-  const box = h("span", { className, ariaHidden: "true" }, standIn);
+/** A decorative image with placeholder text, which shows until the image loads, and stays if it fails. */
+export function picture(className: string, placeholder: string, url: string | undefined): HTMLElement {
+  const box = h("span", { className, ariaHidden: "true" }, placeholder);
   const src = url?.startsWith("data:image/") ? url : webURL(url);
   if (src) {
-    // The policy must be set before the address.
+    // referrerPolicy must be set before src.
     const image = h("img", { alt: "", referrerPolicy: "no-referrer", loading: "lazy", src });
     image.onload = () => box.classList.add("loaded");
     image.onerror = () => image.remove();
@@ -66,7 +69,7 @@ export function picture(className: string, standIn: string, url: string | undefi
   return box;
 }
 
-/** The element and those around it, through shadow roots. */
-export function* lineage(element: Element | undefined): Generator<Element> {
+/** The element and its ancestors, across shadow roots. */
+export function* selfAndAncestors(element: Element | undefined): Generator<Element> {
   for (let at = element; at; at = at.parentElement ?? (at.getRootNode() as ShadowRoot).host) yield at;
 }

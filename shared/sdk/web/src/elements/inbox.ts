@@ -1,11 +1,11 @@
 import type { Card, Tapgate } from "../index.js";
 import { TapgateElement } from "./base.js";
-import { make } from "./block.js";
+import { nestedElement } from "./block.js";
 import type { CardElement } from "./card.js";
 import { isBadNews } from "./client.js";
 import { dismiss, isDismissed } from "./dismissals.js";
-import { button, h, say } from "./dom.js";
-import { guard, showRow } from "./steady.js";
+import { announce, button, h } from "./dom.js";
+import { guardTaps, showRow } from "./stray-taps.js";
 
 // How long an answered card stays, so that its outcome can be read.
 const LINGER_MS = 2500;
@@ -17,14 +17,14 @@ interface Entry {
   card: Card;
   /** Only an open approval that is not destructive can be selected. */
   box?: HTMLInputElement;
-  /** Once it has had bad news it stays until it is dismissed, whatever comes of it later. */
+  /** Set once its action or undo has failed or is unknown. It then stays until it is dismissed. */
   pinned?: boolean;
-  /** A later card of its invocation has come, and that one tells the outcome. */
+  /** Set once its invocation has a later card, which shows the outcome instead. */
   superseded?: boolean;
   dismiss?: HTMLElement;
   line?: HTMLElement;
-  /** Cancels its leaving. */
-  stay?: () => void;
+  /** Cancels its scheduled removal. */
+  cancelRemoval?: () => void;
 }
 
 function isOpen({ card }: Entry): boolean {
@@ -36,8 +36,8 @@ export class InboxElement extends TapgateElement {
   static observedAttributes = ["app", "conversation"];
 
   #entries = new Map<string, Entry>();
-  #due = false;
-  /** While selections are being answered the list and its count keep still, for eyes and ears alike. */
+  #barQueued = false;
+  /** How many bulk answers are under way. Meanwhile no card is removed, and the count is not announced. */
   #answering = 0;
   #list = h("ul", "stack cards");
   #count = h("p", { role: "status", tabIndex: -1 });
@@ -45,7 +45,7 @@ export class InboxElement extends TapgateElement {
   #allLabel = h("label", "check");
   #approve = button("", "primary", () => this.#answerSelected("accept"));
   #decline = button("", "", () => this.#answerSelected("decline"));
-  #bulk = guard(h("div", "actions bulk", this.#approve, this.#decline), () => this.#refused());
+  #bulk = guardTaps(h("div", "actions bulk", this.#approve, this.#decline), () => this.#warnMoved());
 
   protected start(client: Tapgate | undefined): void {
     if (!client) return;
@@ -54,7 +54,8 @@ export class InboxElement extends TapgateElement {
     this.#list.replaceChildren();
     this.#allLabel.replaceChildren(this.#all, t("select_all"));
     const bar = h("div", "bar", this.#count, this.#allLabel);
-    // The selection's buttons are drawn last, where they shift nothing, and are next for the keyboard.
+    // The bulk buttons come before the list in tab order. CSS draws them after it, so that they shift no
+    // card.
     const inbox = h(
       "div",
       { className: "inbox", role: "group", ariaLabel: t("inbox") },
@@ -67,51 +68,51 @@ export class InboxElement extends TapgateElement {
     inbox.onchange = () => this.#uncoverFocus();
     this.show(inbox);
 
-    let [recalled, stopped] = [false, false];
-    const recall = async (): Promise<void> => {
+    let [loaded, stopped] = [false, false];
+    const loadPastFailures = async (): Promise<void> => {
       this.#drawBar();
-      if (recalled || ["connecting", "offline"].includes(client.status)) return;
-      recalled = true;
+      if (loaded || ["connecting", "offline"].includes(client.status)) return;
+      loaded = true;
       try {
         const cards = await client.listBadNews({
-          app: this.read("app"),
-          conversation: this.read("conversation"),
+          app: this.attribute("app"),
+          conversation: this.attribute("conversation"),
         });
         for (const card of cards) {
           if (!stopped && !this.#entries.has(card.id) && !isDismissed(card)) this.#add(card, client);
         }
       } catch {
-        recalled = false; // The next change of status tries again.
+        loaded = false; // The next change of status tries again.
       }
     };
-    this.untilStopped(client.on("card", (card) => this.#learn(card, client)));
-    this.untilStopped(client.on("status", recall));
-    this.untilStopped(() => {
+    this.onStop(client.on("card", (card) => this.#receive(card, client)));
+    this.onStop(client.on("status", loadPastFailures));
+    this.onStop(() => {
       stopped = true;
-      for (const { stay } of this.#entries.values()) stay?.();
+      for (const { cancelRemoval } of this.#entries.values()) cancelRemoval?.();
     });
     const expiry = (card: Card): number => Date.parse(card.props.expires_at ?? "");
-    for (const card of client.openCards.sort((a, b) => expiry(a) - expiry(b))) this.#learn(card, client);
-    recall();
+    for (const card of client.openCards.sort((a, b) => expiry(a) - expiry(b))) this.#receive(card, client);
+    loadPastFailures();
   }
 
-  #learn(card: Card, client: Tapgate): void {
+  #receive(card: Card, client: Tapgate): void {
     const { state, app, conversation } = card.props;
     const entry = this.#entries.get(card.id);
     const fits = (filter: string, value?: string): boolean =>
-      !this.read(filter) || this.read(filter) === value;
+      !this.attribute(filter) || this.attribute(filter) === value;
     if (entry) this.#update(entry, card, client);
     else if (state === "open" && fits("app", app.id) && fits("conversation", conversation))
       this.#add(card, client);
-    // A page of cards comes all at once, and the bar counts them all.
-    if (this.#due) return;
-    this.#due = true;
+    // A page of cards arrives all at once, so the bar is drawn once for all of them.
+    if (this.#barQueued) return;
+    this.#barQueued = true;
     queueMicrotask(() => this.#drawBar());
   }
 
-  // New cards go last, whenever they expire, so that none pushes another from under a finger.
+  // New cards go last, whenever they expire, so that no card moves just as the user taps it.
   #add(card: Card, client: Tapgate): void {
-    const element = make("tapgate-card", "card-id", card.id, client);
+    const element = nestedElement("tapgate-card", "card-id", card.id, client);
     const entry: Entry = { element, card, item: h("li", {}, element) };
     if (isOpen(entry) && card.type === "confirm_card" && card.props.risk !== "destructive") {
       const ariaLabel = `${this.t("select")}: ${card.props.title}`;
@@ -131,14 +132,14 @@ export class InboxElement extends TapgateElement {
     // Only the user can undo.
     const undo = client.forPanel ? undefined : card.props.undo;
     entry.card = card;
-    entry.stay?.();
+    entry.cancelRemoval?.();
     if (replaced_by) {
-      // Its element goes on to the card that asks again, so that one needs no entry of its own.
-      const repeat = this.#entries.get(replaced_by);
-      if (repeat) this.#remove(repeat);
+      // The element goes on to draw the replacement card, so this entry becomes the replacement's.
+      const replacement = this.#entries.get(replaced_by);
+      if (replacement) this.#remove(replacement);
       this.#entries.delete(card.id);
       this.#entries.set(replaced_by, entry);
-      entry.card = repeat?.card ?? { ...card, id: replaced_by };
+      entry.card = replacement?.card ?? { ...card, id: replaced_by };
       return;
     }
     if (isOpen(entry)) return;
@@ -147,13 +148,13 @@ export class InboxElement extends TapgateElement {
     entry.box = undefined;
 
     if (entry.superseded) {
-      this.#linger(entry);
+      this.#removeSoon(entry);
       return;
     }
     entry.pinned ||= isBadNews(card);
     const until = undo?.state === "available" && undo.until;
     if (undo?.until && !entry.line) {
-      entry.line = make("tapgate-line", "invocation-id", invocation_id, client);
+      entry.line = nestedElement("tapgate-line", "invocation-id", invocation_id, client);
       entry.element.after(entry.line);
     }
     if (entry.pinned || until) {
@@ -161,30 +162,35 @@ export class InboxElement extends TapgateElement {
         dismiss(entry.card);
         this.#remove(entry);
       });
-      entry.dismiss ??= entry.item.appendChild(guard(h("div", "actions", remove), () => this.#refused()));
+      entry.dismiss ??= entry.item.appendChild(
+        guardTaps(h("div", "actions", remove), () => this.#warnMoved()),
+      );
     }
     if (entry.pinned || [outcome, undo?.state].includes("running") || outcome === "ready") return;
-    if (until) entry.stay = client.clock.at(until, () => this.#linger(entry));
-    else this.#linger(entry);
+    if (until) entry.cancelRemoval = client.clock.at(until, () => this.#removeSoon(entry));
+    else this.#removeSoon(entry);
   }
 
-  #linger(entry: Entry): void {
-    const timer = setTimeout(() => (this.#answering ? this.#linger(entry) : this.#remove(entry)), LINGER_MS);
-    entry.stay = () => clearTimeout(timer);
+  #removeSoon(entry: Entry): void {
+    const timer = setTimeout(
+      () => (this.#answering ? this.#removeSoon(entry) : this.#remove(entry)),
+      LINGER_MS,
+    );
+    entry.cancelRemoval = () => clearTimeout(timer);
   }
 
-  #remove({ card, item, stay }: Entry): void {
+  #remove({ card, item, cancelRemoval }: Entry): void {
     const neighbour = (item.nextElementSibling ?? item.previousElementSibling)?.querySelector("tapgate-card");
-    stay?.();
+    cancelRemoval?.();
     this.#entries.delete(card.id);
     this.keepingFocus(neighbour ?? this.#count, () => item.remove());
   }
 
-  #refused(): void {
-    say(this.#count, this.t("moved"));
+  #warnMoved(): void {
+    announce(this.#count, this.t("moved"));
   }
 
-  /** A browser scrolls the keyboard's focus into view, but not out from under the selection's buttons. */
+  /** Scrolls the focused control out from under the sticky bulk buttons, which a browser does not do. */
   #uncoverFocus(): void {
     let focused = this.root.activeElement;
     if (this.#bulk.hidden || !this.#list.contains(focused)) return;
@@ -196,7 +202,7 @@ export class InboxElement extends TapgateElement {
       focused.scrollIntoView({ block: "center" });
   }
 
-  /** A twin is approved only by a choice of its own. */
+  /** Skips twins, which the user must select one by one. */
   #selectAll(): void {
     for (const { box, element } of this.#entries.values())
       if (box) box.checked = this.#all.checked && !element.twin;
@@ -221,7 +227,7 @@ export class InboxElement extends TapgateElement {
 
   #drawBar(): void {
     const { t } = this;
-    this.#due = false;
+    this.#barQueued = false;
     const open = [...this.#entries.values()].filter(isOpen);
     const selectable = open.filter(({ box }) => box);
     const count = selectable.filter(({ box }) => box?.checked).length;
@@ -230,8 +236,8 @@ export class InboxElement extends TapgateElement {
       ? t("inbox_count", { count: open.length })
       : status !== "connecting" && t("inbox_empty");
     this.keepingFocus(this.#count, () => {
-      say(this.#count, status === "offline" ? t("offline") : this.#answering ? t("working") : summary);
-      // It keeps its place while any card is open, so that a new card does not shift the others.
+      announce(this.#count, status === "offline" ? t("offline") : this.#answering ? t("working") : summary);
+      // Select all stays while any card is open, so that a new card does not shift the others.
       this.#allLabel.hidden = !open.length;
       this.#all.disabled = !count && selectable.every(({ element }) => element.twin);
       this.#all.checked = count > 0 && selectable.every(({ box, element }) => box?.checked || element.twin);
@@ -240,7 +246,8 @@ export class InboxElement extends TapgateElement {
         this.#approve.textContent = t("approve_selected", { count });
         this.#decline.textContent = t("decline_selected", { count });
       }
-      // The buttons stay while their answers are under way, to take the second half of a double tap.
+      // The buttons stay while their answers are under way, so that a double tap cannot hit a card beneath
+      // them.
       this.#approve.ariaDisabled = this.#decline.ariaDisabled = count ? null : "true";
       showRow(this.#bulk, count + this.#answering > 0);
     });

@@ -3,8 +3,8 @@ import { BlockElement, InvocationElement } from "./block.js";
 import { CardElement } from "./card.js";
 import { InboxElement } from "./inbox.js";
 import { LineElement } from "./line.js";
-import { finish, listenForSignIns } from "./sign-in.js";
-import { unsettleAll } from "./steady.js";
+import { finishSignIn, listenForSignIns } from "./sign-in.js";
+import { markAllMoved } from "./stray-taps.js";
 import { UndoAllElement } from "./undo-all.js";
 
 export type { Settings } from "./base.js";
@@ -30,7 +30,7 @@ function refresh(): void {
   for (const element of mounted) element.refresh();
 }
 
-// A page that slept or lost its network may have missed news without knowing it.
+// A page that slept or lost its network may have missed socket messages.
 function catchUp(): void {
   if (document.hidden) return;
   for (const client of clients()) client?.sync();
@@ -41,7 +41,7 @@ export function defineElements(changes: Settings = {}): void {
   Object.assign(settings, changes);
   if (!globalThis.customElements) return;
   // A sign-in may have come back before there was a client.
-  finish();
+  finishSignIn();
   refresh();
   if (customElements.get("tapgate-card")) return;
   for (const [tag, element] of Object.entries(ELEMENTS)) customElements.define(tag, element);
@@ -49,5 +49,5 @@ export function defineElements(changes: Settings = {}): void {
   new MutationObserver(refresh).observe(document, { attributeFilter: ["lang"], subtree: true });
   addEventListener("online", catchUp);
   addEventListener("visibilitychange", catchUp);
-  addEventListener("visibilitychange", unsettleAll);
+  addEventListener("visibilitychange", markAllMoved);
 }

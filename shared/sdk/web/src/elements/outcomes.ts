@@ -2,8 +2,8 @@
 // developers, so only an app's own reason is ever quoted.
 import type { CardProps, ErrorCode, Remarks, Undo } from "../index.js";
 import { TapgateError } from "./client.js";
-import { foreign, h } from "./dom.js";
-import type { Voice, Word } from "./words.js";
+import { h, isolated } from "./dom.js";
+import type { Translator, Word } from "./words.js";
 
 // The other codes add nothing that a user could act on to "It didn’t work".
 const REASONS: Partial<Record<ErrorCode, Word>> = {
@@ -15,15 +15,15 @@ const REASONS: Partial<Record<ErrorCode, Word>> = {
 };
 
 /** The sentence for `word`, followed by the reason if it tells of a failure. */
-export function sentence(t: Voice, word: Word, { error, error_code }: Remarks = {}): HTMLElement {
+export function sentence(t: Translator, word: Word, { error, error_code }: Remarks = {}): HTMLElement {
   const known = error_code && REASONS[error_code];
   const failed = word === "failed" || word === "undo_failed";
-  const reason = failed && (error_code === "refused" ? error && foreign(error) : known && t(known));
+  const reason = failed && (error_code === "refused" ? error && isolated(error) : known && t(known));
   return h("span", word, t(word), reason && " ", reason);
 }
 
 /** The word for a request that failed. */
-export function faultWord(error: unknown): Word {
+export function errorWord(error: unknown): Word {
   const { status, code } = error instanceof TapgateError ? error : { status: 0, code: "" };
   if (code === "already_answered") return "answered";
   if (code === "undo_expired") return "undo_late";
@@ -41,11 +41,14 @@ export function undoWord(undo: Undo | undefined): Word | undefined {
   return state === "running" ? "undoing" : undefined;
 }
 
-/** The word for an accepted card. `granted` is what accepting did, whether or not the action goes on. */
-export function outcomeWord({ outcome = "running", caveat, undo }: CardProps, granted?: Word): Word {
+/**
+ * The word for an accepted card. Unless the action is running, failed or unknown, `acceptedWord` comes
+ * first.
+ */
+export function outcomeWord({ outcome = "running", caveat, undo }: CardProps, acceptedWord?: Word): Word {
   if (outcome === "ready" || outcome === "running") return "working";
   if (outcome === "failed" || outcome === "unknown") return outcome;
-  if (granted) return granted;
+  if (acceptedWord) return acceptedWord;
   if (outcome === "waiting") return "next_step";
   if (outcome === "withdrawn") return "cancelled";
   // After an undo that failed, the action still stands.

@@ -6,7 +6,7 @@ import type { Tapgate } from "../index.js";
 import { clients, settings } from "./base.js";
 import { TapgateError } from "./client.js";
 import { webURL } from "./dom.js";
-import { faultWord } from "./outcomes.js";
+import { errorWord } from "./outcomes.js";
 import type { Word } from "./words.js";
 
 const CHANNEL = "tapgate.connect";
@@ -15,18 +15,23 @@ const POPUP = "tapgate_popup";
 const HAND_OVER_MS = 1500;
 
 /** What the provider sent back. */
-interface Returned {
+interface ProviderReply {
   state: string;
   code?: string;
-  /** The return address's own: POPUP if it is one, then the flow's `subject` and the page's `hash`, as a query. */
+  /**
+   * The fragment of `return_url`: POPUP if the flow is in a popup, then `subject` and the page's `hash` as
+   * a query.
+   */
   fragment?: string;
 }
 
-/** A flow that this page has heard of. `subject` is the id of the card or invocation that it is for. */
+/**
+ * The latest sign-in that this page knows of. `subject` is the id of the card or invocation that it is for.
+ */
 interface Flow {
   subject?: string;
   client?: Tapgate;
-  returned?: Returned;
+  reply?: ProviderReply;
   outcome?: Promise<Word>;
 }
 
@@ -46,7 +51,7 @@ export async function signIn(
   // A browser allows a popup only during the tap, which is before the address is known.
   const popup =
     (framed || settings.connect !== "redirect") && open("", CHANNEL, "popup,width=520,height=680");
-  const end = (word: Word): void => announce({ subject, outcome: Promise.resolve(word) });
+  const end = (word: Word): void => setFlow({ subject, outcome: Promise.resolve(word) });
   if (framed && !popup) return end("popup_blocked");
   flow = { subject, client };
   beginning = true;
@@ -60,7 +65,7 @@ export async function signIn(
     url = webURL((await begin({ return_url })).authorize_url);
   } catch (error) {
     end(
-      error instanceof TapgateError && error.code === "invalid_content" ? "wrong_origin" : faultWord(error),
+      error instanceof TapgateError && error.code === "invalid_content" ? "wrong_origin" : errorWord(error),
     );
   }
   beginning = false;
@@ -68,23 +73,25 @@ export async function signIn(
   else if (popup) popup.close();
 }
 
-/** Tells how a sign-in for `subject` ended, even one from before the element was drawn. Returns a function that stops. */
+/**
+ * Calls `ended` when a sign-in for `subject` ends, or now if it already has. Returns a function that stops.
+ */
 export function watchSignIn(subject: string, client: Tapgate, ended: (word: Word) => void): () => void {
-  const check = (): unknown => flow.subject === subject && finish(client)?.then(ended);
+  const check = (): unknown => flow.subject === subject && finishSignIn(client)?.then(ended);
   watchers.add(check);
   check();
   return () => watchers.delete(check);
 }
 
-/** Lets go of the last outcome for `subject`, once the user has moved on from it. */
+/** Forgets the last outcome for `subject`, once the user has moved on from it. */
 export function forgetSignIn(subject: string): void {
   if (flow.subject === subject) flow = {};
 }
 
-/** Trades the code, once, as soon as there is both a code and a client. */
-export function finish(client = flow.client ?? settings.client): Promise<Word> | undefined {
-  const { state = "", code } = flow.returned ?? {};
-  if (flow.returned && client) {
+/** Exchanges the authorization code, once, as soon as there is both a code and a client. */
+export function finishSignIn(client = flow.client ?? settings.client): Promise<Word> | undefined {
+  const { state = "", code } = flow.reply ?? {};
+  if (flow.reply && client) {
     flow.outcome ??= (code ? client.finishConnect({ state, code }) : Promise.reject()).then(
       () => "connected",
       () => "not_connected",
@@ -93,18 +100,18 @@ export function finish(client = flow.client ?? settings.client): Promise<Word> |
   return flow.outcome;
 }
 
-function announce(news: Flow): void {
-  flow = news;
-  finish();
+function setFlow(next: Flow): void {
+  flow = next;
+  finishSignIn();
   for (const check of watchers) check();
 }
 
-function subjectOf({ fragment }: Returned): string | undefined {
+function subjectOf({ fragment }: ProviderReply): string | undefined {
   return new URLSearchParams(fragment).get("subject") ?? flow.subject;
 }
 
-function take(returned: Returned, client?: Tapgate): void {
-  if (returned.state !== flow.returned?.state) announce({ subject: subjectOf(returned), client, returned });
+function receive(reply: ProviderReply, client?: Tapgate): void {
+  if (reply.state !== flow.reply?.state) setFlow({ subject: subjectOf(reply), client, reply });
 }
 
 /** Listens for the rest of the page's life, because a flow may have begun before a reload. */
@@ -113,37 +120,37 @@ export function listenForSignIns(): void {
     if (data?.type !== CHANNEL) return;
     const client = [...clients()].find((each) => each && new URL(each.url, location.href).origin === origin);
     if (!client) return;
-    // Closing the popup tells it that it was heard.
+    // Close the popup, or it would go on to load this page and deliver the reply again.
     (source as Window | null)?.close();
-    take(data, client);
+    receive(data, client);
   });
 
   const channel = new BroadcastChannel(CHANNEL);
-  const landed = readFragment();
-  const inPopup = landed?.fragment?.startsWith(POPUP);
-  channel.onmessage = ({ data }: MessageEvent<Returned | string>) => {
+  const fromURL = readFragment();
+  const inPopup = fromURL?.fragment?.startsWith(POPUP);
+  channel.onmessage = ({ data }: MessageEvent<ProviderReply | string>) => {
     if (typeof data === "string") {
-      if (inPopup && data === landed?.state) close();
+      if (inPopup && data === fromURL?.state) close();
     } else if (!data.code || subjectOf(data) === flow.subject) {
-      // Any tab may tell of a refusal. A code is for the tab that asked.
+      // Any tab may show a refusal. Only the tab that began the flow takes a code.
       channel.postMessage(data.state);
-      take(data, flow.client);
+      receive(data, flow.client);
     }
   };
-  if (!landed) return;
+  if (!fromURL) return;
   if (inPopup) {
-    channel.postMessage(landed);
+    channel.postMessage(fromURL);
     setTimeout(async () => {
-      take(landed);
-      if ((await finish()) === "connected") close();
+      receive(fromURL);
+      if ((await finishSignIn()) === "connected") close();
     }, HAND_OVER_MS);
   } else {
-    take(landed);
+    receive(fromURL);
   }
 }
 
 /** Takes the provider's answer out of the page's address, and puts the page's own fragment back. */
-function readFragment(): Returned | undefined {
+function readFragment(): ProviderReply | undefined {
   const found = new URLSearchParams(location.hash.slice(1));
   const [state, code, fragment] = ["state", "code", "fragment"].map(
     (name) => found.get(`tapgate_${name}`) ?? "",

@@ -83,7 +83,7 @@ export const TRANSLATIONS = {
   select_all: ["Select all", "Alle auswählen", "Seleccionar todo", "Tout sélectionner", "Tümünü seç", "تحديد الكل"],
   approve_selected: ["Approve ({count})", "Genehmigen ({count})", "Aprobar ({count})", "Approuver ({count})", "Onayla ({count})", "موافقة ({count})"],
   decline_selected: ["Decline ({count})", "Ablehnen ({count})", "Rechazar ({count})", "Refuser ({count})", "Reddet ({count})", "رفض ({count})"],
-  // For the cards that Tapgate itself words. Where these are empty, the server's English is shown.
+  // For the cards that Tapgate itself writes. English is empty here, so that the server's text is shown.
   connect_body: ["", "{app} benötigt dieses Konto, um fortzufahren.", "{app} necesita esta cuenta para continuar.", "{app} a besoin de ce compte pour continuer.", "{app} devam etmek için bu hesaba ihtiyaç duyuyor.", "يحتاج {app} إلى هذا الحساب للمتابعة."],
   consent_title: ["", "Dateien mit {app} teilen?", "¿Compartir archivos con {app}?", "Partager des fichiers avec {app} ?", "Dosyalar {app} ile paylaşılsın mı?", "مشاركة الملفات مع {app}؟"],
   consent_body: ["", "Gilt in diesem Projekt auch für weitere Dateien, bis Sie es widerrufen.", "Vale también para otros archivos de este proyecto, hasta que lo revoques.", "Vaut aussi pour d’autres fichiers de ce projet, jusqu’à révocation.", "Siz iptal edene kadar bu projedeki diğer dosyalar için de geçerlidir.", "يسري على ملفات أخرى في هذا المشروع حتى تلغيه."],

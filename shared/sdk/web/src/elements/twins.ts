@@ -1,9 +1,10 @@
+// A twin is an approval card that asks for the same app, action and arguments as an earlier one.
 import type { Card, Json, Tapgate } from "../index.js";
 import { ExactNumber } from "./client.js";
 
 const requests = new WeakMap<Card, string>();
 
-/** A value in a form that the order of its members, and the spelling of its numbers, do not change. */
+/** Normalises a value, so that the order of its members and the spelling of its numbers do not matter. */
 function canonical(value: Json): unknown {
   if (value instanceof ExactNumber) return Math.abs(+value) < 2 ** 53 ? +value : [0, value.digits];
   if (typeof value !== "object" || !value) return value;
@@ -12,7 +13,7 @@ function canonical(value: Json): unknown {
     .map(([name, member]) => [name, canonical(member)]);
 }
 
-/** What an approval asks for. It is kept, because each card is compared with every other. */
+/** What an approval asks for, as a string. It is cached, because each card is compared with every other. */
 function request(card: Card): string | undefined {
   if (card.type === "confirm_card" && !requests.has(card)) {
     const { app, action_name, args } = card.props;
@@ -23,18 +24,18 @@ function request(card: Card): string | undefined {
 }
 
 /**
- * Tells whether an earlier approval asks for the very same thing as `card`. Approving the
- * earlier one does not end that, since this one would then do it twice. Returns a function that stops.
+ * Reports whether `card` is a twin. It stays one after the earlier card is approved, since approving both
+ * would run the action twice. Returns a function that stops.
  */
-export function watchTwin(card: Card, client: Tapgate, tell: (twin: boolean) => void): () => void {
-  const age = ({ id, props }: Card): string => props.expires_at + id;
+export function watchTwin(card: Card, client: Tapgate, report: (twin: boolean) => void): () => void {
+  const order = ({ id, props }: Card): string => props.expires_at + id;
   const earlier = new Set<string>();
   const compare = (other: Card): void => {
-    if (request(other) !== request(card) || age(other) >= age(card)) return;
+    if (request(other) !== request(card) || order(other) >= order(card)) return;
     const { state, outcome } = other.props;
     if (state === "open") earlier.add(other.id);
     else if (state !== "accepted" || outcome === "failed") earlier.delete(other.id);
-    tell(earlier.size > 0);
+    report(earlier.size > 0);
   };
   client.openCards.forEach(compare);
   return client.on("card", compare);

@@ -1,5 +1,6 @@
 import { LANGUAGES, TRANSLATIONS } from "./translations.js";
 
+/** The key of one of the elements' own labels or messages. */
 export type Word = keyof typeof TRANSLATIONS;
 
 export type Words = Record<Word, string>;
@@ -7,14 +8,17 @@ export type Words = Record<Word, string>;
 /** Words by language tag, such as `en` or `pt-BR`. */
 export type Dictionary = Record<string, Partial<Words>>;
 
-export interface Voice {
+export interface Translator {
   (word: Word, slots?: Record<string, string | number>): string;
   /** A tag that Intl accepts. */
   locale: string;
 }
 
-/** The words for `tag`. Each falls back from the region to the language, and then to English. */
-export function voice(tag: string, replaced: Dictionary = {}): Voice {
+/**
+ * Translates into the language `tag`. Each word falls back from the region to the language, and then to
+ * English.
+ */
+export function translator(tag: string, replaced: Dictionary = {}): Translator {
   let locale: Intl.Locale;
   try {
     locale = new Intl.Locale(tag.replace("_", "-"));
@@ -22,7 +26,7 @@ export function voice(tag: string, replaced: Dictionary = {}): Voice {
     locale = new Intl.Locale("en");
   }
   const { language, baseName } = locale;
-  const speak: Voice = (word, slots = {}) => {
+  const translate: Translator = (word, slots = {}) => {
     // A later server may send a state or a caveat that this build has no word for.
     const own = TRANSLATIONS[word] ?? TRANSLATIONS.unknown;
     const text =
@@ -31,8 +35,8 @@ export function voice(tag: string, replaced: Dictionary = {}): Voice {
       own[LANGUAGES.indexOf(language)] ??
       replaced.en?.[word] ??
       own[0];
-    return text.replace(/{(\w+)}/g, (slot, name) => slots[name]?.toLocaleString(speak.locale) ?? slot);
+    return text.replace(/{(\w+)}/g, (slot, name) => slots[name]?.toLocaleString(translate.locale) ?? slot);
   };
-  speak.locale = locale.toString();
-  return speak;
+  translate.locale = locale.toString();
+  return translate;
 }

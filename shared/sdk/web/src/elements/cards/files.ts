@@ -1,20 +1,21 @@
 import type { FileInfo } from "../../index.js";
-import { button, foreign, h, link, picture, say, webURL } from "../dom.js";
-import { faultWord } from "../outcomes.js";
-import type { Frame, Part } from "./part.js";
-import { revealed } from "./value.js";
+import { announce, button, h, isolated, link, picture, webURL } from "../dom.js";
+import { errorWord } from "../outcomes.js";
+import { revealHidden } from "./value.js";
+import type { CardContext, CardView } from "./view.js";
 
-export function drawFiles(frame: Frame): HTMLElement | false {
-  const items = frame.files().map((file, i) => {
+export function drawFiles(context: CardContext): HTMLElement | false {
+  const items = context.files().map((file, i) => {
     const extension = /\.(\w{1,4})$/.exec(file.name)?.[1] ?? "";
-    const face = [picture("thumbnail", extension, file.thumbnail_url), revealed(file.name)];
+    const label = [picture("thumbnail", extension, file.thumbnail_url), revealHidden(file.name)];
     const href = webURL(file.url);
-    if (!href) return h("li", {}, ...face, h("p", "error", file.error && frame.t("unavailable")));
-    const anchor = link(href, ...face);
+    if (!href) return h("li", {}, ...label, h("p", "error", file.error && context.t("unavailable")));
+    const anchor = link(href, ...label);
+    // Links expire, so take the newest one just before it is used.
     anchor.onpointerdown = anchor.onfocus = () => {
-      anchor.href = webURL(frame.files()[i]?.url) ?? href;
+      anchor.href = webURL(context.files()[i]?.url) ?? href;
     };
-    return h("li", {}, anchor, h("p", "hint", foreign(size(file, frame.t.locale))));
+    return h("li", {}, anchor, h("p", "hint", isolated(size(file, context.t.locale))));
   });
   return items.length > 0 && h("ul", "files", ...items);
 }
@@ -32,28 +33,28 @@ function size({ size }: FileInfo, locale: string): string {
 
 const PLACES = ["library", "project"] as const;
 
-export function gallery(frame: Frame): Part {
-  const { t, client } = frame;
-  const whole = frame.files().filter((file) => file.url);
+export function gallery(context: CardContext): CardView {
+  const { t, client } = context;
+  const available = context.files().filter((file) => file.url);
   const status = h("p", { role: "status", className: "hint" });
   const saved = new Set<(typeof PLACES)[number]>();
-  const drawStatus = (): void => say(status, [...saved].map((to) => t(`saved_${to}`)).join(" · "));
-  const savers = PLACES.map((to) =>
+  const drawStatus = (): void => announce(status, [...saved].map((to) => t(`saved_${to}`)).join(" · "));
+  const saveButtons = PLACES.map((to) =>
     button(t(`save_${to}`), "", async () => {
-      frame.warn();
-      say(status, t("working"));
+      context.warn();
+      announce(status, t("working"));
       try {
-        for (const file of whole) await client?.saveFile(file.id, to);
+        for (const file of available) await client?.saveFile(file.id, to);
         saved.add(to);
       } catch (error) {
-        frame.warn(faultWord(error));
+        context.warn(errorWord(error));
       }
       drawStatus();
     }),
   );
-  const recall = async (): Promise<void> => {
+  const loadSavedPlaces = async (): Promise<void> => {
     let places = [...PLACES];
-    for (const { id } of whole) {
+    for (const { id } of available) {
       const file = await client?.file(id);
       places = places.filter((to) => file?.saved_to?.includes(to));
       if (!places.length) return;
@@ -61,8 +62,8 @@ export function gallery(frame: Frame): Part {
     for (const to of places) saved.add(to);
     drawStatus();
   };
-  if (!whole.length) return { content: [drawFiles(frame)] };
-  // If the files cannot be read the card claims nothing, and saving again does no harm.
-  recall().catch(() => {});
-  return { content: [drawFiles(frame), frame.buttons(...savers, status)] };
+  if (!available.length) return { content: [drawFiles(context)] };
+  // If the files cannot be read, the card does not say that they are saved. Saving again does no harm.
+  loadSavedPlaces().catch(() => {});
+  return { content: [drawFiles(context), context.buttons(...saveButtons, status)] };
 }

@@ -1,31 +1,31 @@
 import type { Field, FormCard, Json } from "../../index.js";
-import { foreign, h, isEnter } from "../dom.js";
-import type { Voice } from "../words.js";
+import { h, isEnter, isolated } from "../dom.js";
+import type { Translator } from "../words.js";
 import { acceptButton } from "./approval.js";
-import { entries, type Input, input } from "./inputs.js";
-import { numberToType, typedNumber } from "./numbers.js";
-import type { Frame, Part } from "./part.js";
+import { type Input, input, inputGroup } from "./inputs.js";
+import { formatLocalNumber, parseLocalNumber } from "./numbers.js";
 import { limitsOf, ruleSentence } from "./rules.js";
 import { drawValue, table } from "./value.js";
+import type { CardContext, CardView } from "./view.js";
 
 type Control = [control: Input["control"], read: Input["read"]];
 
-/** The server checks the whole answer, so that all of its errors come at once. */
-export function form({ props }: FormCard, frame: Frame): Part {
-  const { t } = frame;
+/** A form card. Validation is left to the server, which reports all errors at once. */
+export function form({ props }: FormCard, context: CardContext): CardView {
+  const { t } = context;
   const content = props.content && new Map(Object.entries(props.content));
-  if (!frame.open) return { content: [content && drawSent(props.fields, content, frame)] };
+  if (!context.open) return { content: [content && drawSent(props.fields, content, context)] };
   const inputs: Input[] = [];
   const rows = props.fields.map((field) => {
     const [control, read] = controlFor(field, content ? content.get(field.name) : field.default, t);
     const limits = limitsOf(field).map((rule) => ruleSentence(rule, t));
     const hints = [field.description, limits.join(" · ")].flatMap((text) =>
-      text ? h("p", "hint", foreign(text)) : [],
+      text ? h("p", "hint", isolated(text)) : [],
     );
-    const made = input(frame, field.name, control, read, hints);
+    const made = input(context, field.name, control, read, hints);
     inputs.push(made);
     const starred = field.required && field.kind !== "boolean";
-    const label = h("span", {}, foreign(field.label), starred && h("span", { ariaHidden: "true" }, " *"));
+    const label = h("span", {}, isolated(field.label), starred && h("span", { ariaHidden: "true" }, " *"));
     let labelled: HTMLElement = control;
     if (field.kind === "multiselect") control.prepend(h("legend", {}, label));
     else if (field.kind === "boolean") labelled = h("label", "check", control, label);
@@ -34,29 +34,29 @@ export function form({ props }: FormCard, frame: Frame): Part {
   });
   const fields = h("div", "stack", ...rows);
   fields.onkeydown = (event) => {
-    if (isEnter(event) && event.target instanceof HTMLInputElement) frame.answer({ action: "accept" });
+    if (isEnter(event) && event.target instanceof HTMLInputElement) context.answer({ action: "accept" });
   };
   return {
     content: [fields],
-    accept: [acceptButton(t("send"), frame)],
+    accept: [acceptButton(t("send"), context)],
     dismissable: true,
-    ...entries(inputs),
+    ...inputGroup(inputs),
   };
 }
 
-function drawSent(fields: Field[], content: Map<string, Json>, frame: Frame): HTMLElement | false {
+function drawSent(fields: Field[], content: Map<string, Json>, context: CardContext): HTMLElement | false {
   const rows = fields.map(({ name, label, options }): [string, HTMLElement] => {
     const asChosen = (value: Json): Json =>
       Array.isArray(value)
         ? value.map(asChosen)
         : (options?.find((each) => each.value === value)?.label ?? value);
-    return [label, drawValue(asChosen(content.get(name) ?? ""), frame)];
+    return [label, drawValue(asChosen(content.get(name) ?? ""), context)];
   });
   return rows.length > 0 && table(rows);
 }
 
 // A blank is sent as "", and the server decides by the field's kind whether that means "left out".
-function controlFor(field: Field, preset: Json | undefined, t: Voice): Control {
+function controlFor(field: Field, preset: Json | undefined, t: Translator): Control {
   const { kind, required, options = [] } = field;
   switch (kind) {
     case "boolean": {
@@ -74,7 +74,7 @@ function controlFor(field: Field, preset: Json | undefined, t: Voice): Control {
       const boxes = options.map(({ value }) =>
         h("input", { type: "checkbox", checked: chosen.includes(value) }),
       );
-      const labels = options.map(({ label }, i) => h("label", "check", boxes[i], foreign(label)));
+      const labels = options.map(({ label }, i) => h("label", "check", boxes[i], isolated(label)));
       return [
         h("fieldset", {}, ...labels),
         () => options.filter((_, i) => boxes[i]?.checked).map(({ value }) => value),
@@ -88,9 +88,9 @@ function controlFor(field: Field, preset: Json | undefined, t: Voice): Control {
         required,
         inputMode,
         dir: "ltr",
-        value: numberToType(preset ?? "", t.locale),
+        value: formatLocalNumber(preset ?? "", t.locale),
       });
-      return [box, () => box.value.trim() && typedNumber(box.value, t.locale)];
+      return [box, () => box.value.trim() && parseLocalNumber(box.value, t.locale)];
     }
     case "date-time": {
       const box = h("input", {
@@ -105,7 +105,8 @@ function controlFor(field: Field, preset: Json | undefined, t: Voice): Control {
     default: {
       kind satisfies "text" | "email" | "uri" | "date";
       const value = String(preset ?? "");
-      // An input would drop the line ends of a default. Its email type would refuse or recode other scripts.
+      // An input would drop the line ends of a default. type="email" is avoided because it refuses or
+      // rewrites non-Latin addresses.
       const inputMode = kind === "uri" ? "url" : kind === "email" ? kind : "text";
       const box = value.includes("\n")
         ? h("textarea")

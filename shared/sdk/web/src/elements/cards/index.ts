@@ -4,28 +4,28 @@ import { connect } from "./connect.js";
 import { gallery } from "./files.js";
 import { form } from "./form.js";
 import { linkCard } from "./link.js";
-import type { Frame, Part } from "./part.js";
+import type { CardContext, CardView } from "./view.js";
 
-/** The part of a card that is particular to its type, if this build knows the type. */
-export function partFor(card: Card, frame: Frame): Part | undefined {
+/** The view for a card of this type, or undefined if this build does not know the type. */
+export function viewFor(card: Card, context: CardContext): CardView | undefined {
   switch (card.type) {
     case "confirm_card":
-      return approval(card, frame);
+      return approval(card, context);
     case "form_card":
-      return form(card, frame);
+      return form(card, context);
     case "link_card":
-      return linkCard(card, frame);
+      return linkCard(card, context);
     case "connect_card":
-      return connect(card, frame);
+      return connect(card, context);
     case "consent_card":
-      return consent(card, frame);
+      return consent(card, context);
     case "gallery_card":
-      return gallery(frame);
+      return gallery(context);
     case "notice_card": {
       const { trace, caveat } = card.props;
-      // "Done" would be untrue once the line beside it is undone.
-      const told = trace === "no_undo" ? "trace_no_undo" : trace === "done" ? "confirmed" : trace;
-      return { content: [], status: caveat ?? told };
+      // It says "Confirmed" and not "Done", which would be untrue after an undo.
+      const status = trace === "no_undo" ? "trace_no_undo" : trace === "done" ? "confirmed" : trace;
+      return { content: [], status: caveat ?? status };
     }
     default:
       // The compiler checks that every known type has a case. A later server may still send another.

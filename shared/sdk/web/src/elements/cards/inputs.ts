@@ -1,7 +1,7 @@
 import type { FieldError, Json, JsonObject } from "../../index.js";
 import { fill, h } from "../dom.js";
-import type { Frame, Part } from "./part.js";
-import { breaks, ruleSentence } from "./rules.js";
+import { ruleSentence, violates } from "./rules.js";
+import type { CardContext, CardView } from "./view.js";
 
 /** One thing that the user fills in. */
 export interface Input {
@@ -11,17 +11,20 @@ export interface Input {
   read(): Json | undefined;
   /** Where its error is shown. */
   error: HTMLElement;
-  mark(fault?: Partial<FieldError>): void;
+  setError(problem?: Partial<FieldError>): void;
 }
 
-/** Stands for what was typed and makes no sense. No field of a form takes an object. */
+/** The value of an input that cannot be parsed. The server refuses it, as no form field takes an object. */
 export const UNREADABLE: JsonObject = {};
 
 let serial = 0;
 
-/** Ties a control to its notes and to the card's draft. `parse` throws if what was typed makes no sense. */
+/**
+ * Connects a control to its hints, its error and the card's draft. `parse` throws if what was typed is
+ * invalid.
+ */
 export function input(
-  { t, draft }: Frame,
+  { t, draft }: CardContext,
   name: string,
   control: Input["control"],
   parse: Input["read"],
@@ -33,10 +36,10 @@ export function input(
   control.setAttribute("aria-describedby", notes.map((note) => note.id).join(" "));
 
   let shown: Partial<FieldError> | undefined;
-  const mark: Input["mark"] = (fault) => {
-    shown = fault;
-    fill(error, fault && ruleSentence(fault, t));
-    control.ariaInvalid = fault ? "true" : null;
+  const setError: Input["setError"] = (problem) => {
+    shown = problem;
+    fill(error, problem && ruleSentence(problem, t));
+    control.ariaInvalid = problem ? "true" : null;
   };
   const read: Input["read"] = () => {
     try {
@@ -47,36 +50,34 @@ export function input(
   };
 
   const boxes = ("elements" in control ? [...control.elements] : [control]) as HTMLInputElement[];
-  const held = boxes[0]?.type === "checkbox" ? "checked" : "value";
+  const property = boxes[0]?.type === "checkbox" ? "checked" : "value";
   draft.get(name)?.forEach((kept, i) => {
-    Object.assign(boxes[i] ?? {}, { [held]: kept });
+    Object.assign(boxes[i] ?? {}, { [property]: kept });
   });
   control.oninput = () => {
     draft.set(
       name,
-      boxes.map((box) => box[held]),
+      boxes.map((box) => box[property]),
     );
-    if (shown && read() !== UNREADABLE && !breaks(read(), shown)) mark();
+    if (shown && read() !== UNREADABLE && !violates(read(), shown)) setError();
   };
-  return { name, control, read, error, mark };
+  return { name, control, read, error, setError };
 }
 
 /** Reads a card's inputs together, and shows their errors together. */
-export function entries(
+export function inputGroup(
   inputs: Input[],
-): Required<Pick<Part, "blame">> & { entered(): JsonObject | undefined } {
+): Required<Pick<CardView, "showErrors">> & { values(): JsonObject | undefined } {
   return {
-    entered() {
-      const values = inputs
-        .map(({ name, read }) => [name, read()])
-        .filter(([, value]) => value !== undefined);
-      return values.length ? Object.fromEntries(values) : undefined;
+    values() {
+      const pairs = inputs.map(({ name, read }) => [name, read()]).filter(([, value]) => value !== undefined);
+      return pairs.length ? Object.fromEntries(pairs) : undefined;
     },
 
-    blame(errors) {
+    showErrors(errors) {
       const nameOf = ({ pointer }: FieldError): string | undefined =>
         pointer.split("/")[1]?.replaceAll("~1", "/").replaceAll("~0", "~");
-      for (const { name, mark } of inputs) mark(errors.find((error) => nameOf(error) === name));
+      for (const { name, setError } of inputs) setError(errors.find((error) => nameOf(error) === name));
       focusFirstWrong(inputs);
       return errors.every((error) => inputs.some(({ name }) => name === nameOf(error)));
     },

@@ -17,27 +17,27 @@ const TAGS = new Map<string, keyof HTMLElementTagNameMap>([
   ["cell", "td"],
 ]);
 
-/** Draws the server's parse of a Markdown body. Nothing in it loads anything. */
+/** Draws a Markdown body that the server has parsed. It has no images, so it makes no requests. */
 export function drawMarkdown(parent: HTMLElement, nodes: MarkdownNode[] = []): HTMLElement {
   for (const node of nodes) {
     if (typeof node === "string") {
       parent.append(node);
       continue;
     }
-    const heads = node.type === "cell" && !parent.previousSibling;
+    const isHeaderCell = node.type === "cell" && !parent.previousSibling;
     // A wide table scrolls by itself, which the keyboard must be able to do too.
     const holder =
       node.type === "table" ? parent.appendChild(h("div", { className: "wide", tabIndex: 0 })) : parent;
-    drawMarkdown(holder.appendChild(heads ? h("th") : shell(node)), node.children);
+    drawMarkdown(holder.appendChild(isHeaderCell ? h("th") : elementFor(node)), node.children);
   }
   return parent;
 }
 
-function shell({ type, url, start }: Exclude<MarkdownNode, string>): HTMLElement {
+function elementFor({ type, url, start }: Exclude<MarkdownNode, string>): HTMLElement {
   const href = type === "link" && webURL(url);
   if (href) return Object.assign(link(href), { title: href });
   if (type === "list" && start !== undefined) return h("ol", { start });
-  // A card does not know its place among the page's headings.
+  // Not an h1 to h6, because a card does not know its level among the page's headings.
   if (type === "heading") return h("p", "heading");
   return h(TAGS.get(type) ?? "span");
 }

@@ -5,10 +5,10 @@ function decimalComma(locale: string): boolean {
 }
 
 /**
- * A number as a person types it in `locale`, with every digit kept. Number inputs are not used
- * because they drop keys that they do not expect, so that "1,5" can become 15. Throws if it is no number.
+ * Parses a number as a person types it in `locale`, and keeps every digit. Throws if it is not a number.
+ * type="number" is avoided because it drops keys that it does not expect, so that "1,5" can become 15.
  */
-export function typedNumber(text: string, locale: string): ExactNumber {
+export function parseLocalNumber(text: string, locale: string): ExactNumber {
   let digits = text
     .normalize("NFKC")
     .trim()
@@ -17,7 +17,7 @@ export function typedNumber(text: string, locale: string): ExactNumber {
     .replace("−", "-")
     .replace(/^\+/, "");
   if (decimalComma(locale)) {
-    // Here "1.000" may mean a thousand or one.
+    // With a decimal comma, "1.000" may mean a thousand or one.
     if (/^-?[1-9]\d{0,2}\.\d{3}$/.test(digits)) throw new TypeError(digits);
     digits = digits.replace(",", ".");
   }
@@ -25,7 +25,7 @@ export function typedNumber(text: string, locale: string): ExactNumber {
   return new ExactNumber(digits);
 }
 
-/** A number's digits, as `typedNumber` reads them back. */
-export function numberToType(value: unknown, locale: string): string {
+/** Writes a number for `locale`, in a form that `parseLocalNumber` reads back. */
+export function formatLocalNumber(value: unknown, locale: string): string {
   return decimalComma(locale) ? String(value).replace(".", ",") : String(value);
 }

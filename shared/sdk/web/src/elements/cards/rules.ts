@@ -1,7 +1,7 @@
-// The rules that a value must keep, named as JSON Schema names them. The server is their judge.
+// Validation rules, named as in JSON Schema. The server enforces them, and this file only describes them.
 import type { Field, FieldError, Json } from "../../index.js";
-import type { Voice, Word } from "../words.js";
-import { numberToType } from "./numbers.js";
+import type { Translator, Word } from "../words.js";
+import { formatLocalNumber } from "./numbers.js";
 
 type Rule = Pick<FieldError, "code" | "limit">;
 
@@ -11,19 +11,19 @@ const EXAMPLES: Record<string, string> = {
 };
 
 /** A rule in the user's language. */
-export function ruleSentence({ code = "", limit }: Rule, t: Voice): string {
-  const shown = numberToType(limit, t.locale);
+export function ruleSentence({ code = "", limit }: Rule, t: Translator): string {
+  const shown = formatLocalNumber(limit, t.locale);
   if (/^m(in|ax)/.test(code)) return t(code.replace("Items", "imum") as Word, { limit: shown });
   if (code.startsWith("exclusive"))
     return `${t("invalid")} (${code.endsWith("Minimum") ? ">" : "<"} ${shown})`;
   const format = code === "pattern" ? limit : code === "format" && EXAMPLES[String(limit)];
-  // The marks keep it left to right in a sentence that is not.
+  // The isolate marks keep the format left to right inside a right-to-left sentence.
   if (format) return t("format", { format: `\u2066${format}\u2069` });
   return t(code === "required" ? code : limit === "integer" ? limit : "invalid");
 }
 
 /** Whether a value plainly breaks a rule. A pattern is never run here, where a bad one could hang the page. */
-export function breaks(value: Json | undefined, { code = "", limit }: Rule): boolean {
+export function violates(value: Json | undefined, { code = "", limit }: Rule): boolean {
   const size = typeof value === "string" || Array.isArray(value) ? [...value].length : Number(value);
   if (value === "") return code === "required";
   if (limit === "integer") return !Number.isInteger(size);

@@ -6,8 +6,11 @@ export interface Turn {
   reply?: string;
 }
 
-/** The words of the chat, which all of a browser's tabs share. Each turn has its own key, so no tab overwrites another's. */
-export class Words {
+/**
+ * The chat's text in localStorage, shared by all tabs. Each turn has its own key, so no tab overwrites
+ * another's.
+ */
+export class SavedTurns {
   readonly conversation: string;
   #key: string;
 
@@ -25,12 +28,12 @@ export class Words {
     return this.#turnKeys().flatMap((key) => JSON.parse(localStorage.getItem(key) ?? "[]"));
   }
 
-  keep(turn: Turn): void {
+  save(turn: Turn): void {
     localStorage.setItem(`${this.#key}/${this.conversation}/${turn.id}`, JSON.stringify(turn));
   }
 
   /** Begins a new conversation, in every tab. */
-  startAnother(): void {
+  newConversation(): void {
     localStorage.setItem(this.#key, crypto.randomUUID());
     for (const key of this.#turnKeys()) localStorage.removeItem(key);
     location.reload();

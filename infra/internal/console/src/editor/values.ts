@@ -1,4 +1,4 @@
-// A sheet is what the editor's controls hold, as it was typed. Unlike a definition it need not be valid, so it can
+// The values of the editor's controls, as typed. Unlike a definition they need not be valid, so they can
 // always be kept as a draft.
 import { type JsonObject, stringifyJSON } from "@tapgate/web";
 import { Refusal } from "../api.js";
@@ -41,7 +41,7 @@ export interface Mapping {
   from: string;
 }
 
-/** No action's id can be this. */
+/** The choice "A new action…". It is not a valid action id, so it cannot clash with one. */
 export const NEW_INVERSE = "+";
 
 export interface UndoText {
@@ -49,11 +49,13 @@ export interface UndoText {
   by: string;
   inverse: Identity & RequestText;
   mappings: Mapping[];
-  /** The mappings follow what the inverse needs, until the admin changes one. */
+  /**
+   * Whether the mappings are still filled in from what the inverse needs. It ends when the admin edits one.
+   */
   suggesting: boolean;
 }
 
-export interface Sheet extends Identity, RequestText, Wording {
+export interface EditorValues extends Identity, RequestText, Wording {
   args: Argument[];
   undo: UndoText;
   /** The keys of a manifest's action that have no control of their own. */
@@ -81,7 +83,7 @@ function endpointText(old?: Definition): Identity & RequestText {
   };
 }
 
-export function sheetOf(old?: Definition): Sheet {
+export function valuesOf(old?: Definition): EditorValues {
   const card = typeof old?.confirm === "object" ? old.confirm : {};
   const others = Object.entries(old ?? {}).filter(([key]) => !EDITED.includes(key));
   return {
@@ -112,13 +114,13 @@ export function differences<Value extends object>(before: Value, after: Value): 
   return keys.filter((key) => jsonText(before[key]) !== jsonText(after[key]));
 }
 
-/** Makes the admin's changes to one saved version again, on a later one. */
-export function reapply(sheet: Sheet, from?: Definition, onto?: Definition): Sheet {
-  const changes = differences(sheetOf(from), sheet).map((key) => [key, sheet[key]]);
-  return { ...sheetOf(onto), ...Object.fromEntries(changes) };
+/** Applies the admin's changes since `from` to the later version `onto`. */
+export function reapply(values: EditorValues, from?: Definition, onto?: Definition): EditorValues {
+  const changes = differences(valuesOf(from), values).map((key) => [key, values[key]]);
+  return { ...valuesOf(onto), ...Object.fromEntries(changes) };
 }
 
-/** Object.fromEntries would let the later of two equal names win. */
+/** Like Object.fromEntries, but refuses two entries with the same name. */
 function distinct<Value>(noun: string, entries: (readonly [string, Value])[]): Record<string, Value> {
   const names = entries.map(([name]) => name);
   const repeated = names.find((name, i) => names.indexOf(name) !== i);
@@ -183,7 +185,7 @@ function readUndo(text: UndoText, account?: string): Pick<Definition, "undo" | "
     mappings.map(({ name, from }) => [name, from.trim()]),
   );
   if (text.by !== NEW_INVERSE) return { undo: { action: text.by, args } };
-  // No type: a wrong guess at the API's ids would show only after a write, as an Undo that is missing.
+  // The arguments get no type, because a wrong guess would show only after a write, as a missing Undo.
   const input = schemaOf(mappings.map(({ name }) => ({ name, schema: {}, required: true })));
   const inverse = { ...readEndpoint(text.inverse), input, account };
   return { undo: { action: inverse.id, args }, inverse };
@@ -197,15 +199,15 @@ function readOther(text: string): Partial<Definition> {
   return value as Partial<Definition>;
 }
 
-/** What the sheet says. Whatever it has no place for is kept from the old definition. */
-export function definitionOf(sheet: Sheet, old?: Definition): Definition {
-  const other = readOther(sheet.other);
+/** Builds a definition from the values. Keys that have no control are kept from the old definition. */
+export function definitionOf(values: EditorValues, old?: Definition): Definition {
+  const other = readOther(values.other);
   return {
-    ...readEndpoint(sheet, old),
-    input: readInput(sheet.args, old),
-    confirmTemplate: sheet.line || undefined,
-    confirm: readConfirm(sheet),
-    ...readUndo(sheet.undo, other.account),
+    ...readEndpoint(values, old),
+    input: readInput(values.args, old),
+    confirmTemplate: values.line || undefined,
+    confirm: readConfirm(values),
+    ...readUndo(values.undo, other.account),
     ...other,
   };
 }

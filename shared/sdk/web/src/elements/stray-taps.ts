@@ -1,12 +1,12 @@
-// A tap is aimed before it lands. If a row of buttons appears, shifts or is uncovered in between, the
-// tap was meant for something else, so a row takes no pointer until it has been still for a moment.
-import { lineage } from "./dom.js";
+// Guards against stray taps. If a row of buttons appears, moves or is uncovered just before a tap lands,
+// the user was aiming at something else. So a row ignores the pointer until it has been still for a moment.
+import { selfAndAncestors } from "./dom.js";
 
 const STILL_MS = 500;
 const DESTRUCTIVE_STILL_MS = 1000;
-const LOOK_MS = 100;
-// Movement this soon after the page's layout changed is put down to it, as when a chat scrolls
-// to a new message. Any other movement is the user's own scrolling.
+const CHECK_MS = 100;
+// Movement this soon after a layout change is blamed on that change, as when a chat scrolls to a new
+// message. Any other movement is taken to be the user's own scrolling.
 const REFLOW_MS = 1000;
 
 interface Row {
@@ -14,7 +14,7 @@ interface Row {
   screen?: number[];
   /** Where it last was in the page, and how long the page was. Scrolling changes neither. */
   layout?: number[];
-  /** How much of it was covered where it last was. */
+  /** How many of its sample points were covered by something else. */
   covered?: number;
   movedMs: number;
 }
@@ -40,14 +40,14 @@ function coveredPoints(element: Element): number {
   }).length;
 }
 
-/** Notes any movement since the last look, and returns whether the row is still. */
-function look(element: Element): boolean {
+/** Records any movement since the last check, and returns whether the row has been still for long enough. */
+function checkStill(element: Element): boolean {
   const row = rows.get(element);
   if (!row) return false;
   const now = performance.now();
   const { x, y } = element.getBoundingClientRect();
   let [left, top, length] = [x, y, 0];
-  for (const outer of lineage(element)) {
+  for (const outer of selfAndAncestors(element)) {
     left += outer.scrollLeft;
     top += outer.scrollTop;
     length += outer.scrollHeight;
@@ -66,12 +66,12 @@ function look(element: Element): boolean {
   return still;
 }
 
-function sighted(entries: IntersectionObserverEntry[]): void {
+function onIntersection(entries: IntersectionObserverEntry[]): void {
   for (const { target, isIntersecting } of entries) {
     const row = rows.get(target);
     if (row && isIntersecting) {
       visible.add(target);
-      look(target);
+      checkStill(target);
     } else {
       visible.delete(target);
       if (row) row.screen = undefined;
@@ -79,7 +79,7 @@ function sighted(entries: IntersectionObserverEntry[]): void {
     }
   }
   if (visible.size) {
-    timer ??= setInterval(() => visible.forEach(look), LOOK_MS);
+    timer ??= setInterval(() => visible.forEach(checkStill), CHECK_MS);
   } else {
     clearInterval(timer);
     timer = undefined;
@@ -87,20 +87,20 @@ function sighted(entries: IntersectionObserverEntry[]): void {
 }
 
 /** Treats the row as having just appeared, as when its buttons have taken on another meaning. */
-export function unsettle(element: Element): void {
+export function markMoved(element: Element): void {
   reflowMs = performance.now();
   rows.set(element, { ...rows.get(element), movedMs: reflowMs });
   element.classList.add("moving");
 }
 
-/** For when the whole page was covered, as by another tab. */
-export function unsettleAll(): void {
-  visible.forEach(unsettle);
+/** Treats every visible row as having just appeared, as when the user comes back from another tab. */
+export function markAllMoved(): void {
+  visible.forEach(markMoved);
 }
 
 /** Shows or hides a row. One that was hidden has just appeared. */
 export function showRow(element: HTMLElement, shown: boolean): void {
-  if (shown && element.hidden) unsettle(element);
+  if (shown && element.hidden) markMoved(element);
   element.hidden = !shown;
 }
 
@@ -108,19 +108,19 @@ export function showRow(element: HTMLElement, shown: boolean): void {
  * Guards the buttons in `element` for as long as it exists, and calls `refused` for a tap that
  * came too soon. The keyboard is not held back: focus moves with its button.
  */
-export function guard(element: HTMLElement, refused: () => void): HTMLElement {
-  unsettle(element);
-  observer ??= new IntersectionObserver(sighted);
+export function guardTaps(element: HTMLElement, refused: () => void): HTMLElement {
+  markMoved(element);
+  observer ??= new IntersectionObserver(onIntersection);
   observer.observe(element);
 
-  let aimed = true;
-  element.onpointerover = () => look(element);
+  let stillAtPress = true;
+  element.onpointerover = () => checkStill(element);
   element.onpointerdown = () => {
-    aimed = look(element);
+    stillAtPress = checkStill(element);
   };
   const check = (event: MouseEvent): void => {
-    const allowed = !event.detail || (aimed && look(element));
-    aimed = true;
+    const allowed = !event.detail || (stillAtPress && checkStill(element));
+    stillAtPress = true;
     if (allowed) return;
     event.preventDefault();
     event.stopPropagation();

@@ -1,13 +1,13 @@
 import type { Answer, FieldError, FileInfo, JsonObject, Tapgate } from "../../index.js";
 import type { Child } from "../dom.js";
-import type { Voice, Word } from "../words.js";
+import type { Translator, Word } from "../words.js";
 
-/** What is in a card's controls, by input. It outlives the controls, which a change of language replaces. */
+/** The contents of a card's controls, by input name. It outlives the controls, which a redraw replaces. */
 export type Draft = Map<string, (string | boolean)[]>;
 
-/** What a card's frame lends to the part that is particular to its type. */
-export interface Frame {
-  t: Voice;
+/** What the card element gives to the view for a card's type. */
+export interface CardContext {
+  t: Translator;
   client: Tapgate | undefined;
   /** Whether the card can be answered. */
   open: boolean;
@@ -17,31 +17,32 @@ export interface Frame {
   warn(word?: Word): void;
   /** A row of buttons that refuses stray taps. */
   buttons(...buttons: Child[]): HTMLElement;
-  /** Has `stop` called when this part is replaced, or leaves the page. */
-  untilRedrawn(stop: () => void): void;
+  /** Registers `stop` to be called when this view is replaced, or leaves the page. */
+  onRedraw(stop: () => void): void;
   /** The card's files. Their links are kept fresh. */
   files(): FileInfo[];
 }
 
-export interface Part {
+/** The content and behaviour that are particular to one type of card. */
+export interface CardView {
   content: Child[];
-  /** In place of the server's, on the cards that Tapgate itself words in English. */
+  /** Replaces the server's title on the cards that Tapgate itself writes, which it does only in English. */
   title?: string;
   body?: string;
   /** The buttons that lead to accepting. A card without them cannot be answered here. */
   accept?: HTMLElement[];
-  /** What accepting did, where that holds whether or not the action goes on. */
-  granted?: Word;
-  /** For Tapgate's own notice: its status, which stands in for the server's body. */
+  /** The status once accepted, such as "connected", in place of the status of the action that follows. */
+  acceptedWord?: Word;
+  /** The status of one of Tapgate's own notices. It is shown in place of the server's English body. */
   status?: Word;
-  /** Whether the card can be put aside without a yes or a no. */
+  /** Whether the card can be dismissed without being accepted or declined. */
   dismissable?: boolean;
   /** Whether declining may give the agent a reason. */
-  reasoned?: boolean;
+  takesReason?: boolean;
   /** Whether the user has changed what the card's title and body describe. */
   edited?(): boolean;
   /** What the user has entered, or false after pointing out what is wrong with it. */
-  entered?(): JsonObject | undefined | false;
+  values?(): JsonObject | undefined | false;
   /** Shows errors at their fields, and returns whether each had one. */
-  blame?(errors: FieldError[]): boolean;
+  showErrors?(errors: FieldError[]): boolean;
 }
