@@ -18,12 +18,14 @@ var (
 	translationRow   = regexp.MustCompile(`^\s*(\w+): (\[.*\]),$`)
 )
 
-// byLanguage respells the table of translations with each language's words
-// together, which compresses better than the rows that people edit. Its value is the same.
-func byLanguage(source string) (string, error) {
+// byLanguage rewrites the table of translations so that it compresses better,
+// and keeps its value. Each language's words go together, in a function that
+// the caller appends to the bundle: in the middle, they would push the code
+// before them out of gzip's window. The module that it returns calls that function.
+func byLanguage(source string) (module, function string, err error) {
 	found := translationTable.FindStringSubmatchIndex(source)
 	if found == nil {
-		return "", errors.New("it has no table called TRANSLATIONS")
+		return "", "", errors.New("it has no table called TRANSLATIONS")
 	}
 	var columns [][]string
 	for line := range strings.SplitSeq(source[found[2]:found[3]], "\n") {
@@ -33,7 +35,7 @@ func byLanguage(source string) (string, error) {
 		var words []string
 		row := translationRow.FindStringSubmatch(line)
 		if row == nil || json.Unmarshal([]byte(row[2]), &words) != nil || strings.Contains(line, ";") {
-			return "", fmt.Errorf("a row must be a name and a list of strings with no semicolon: %s", line)
+			return "", "", fmt.Errorf("a row must be a name and a list of strings with no semicolon: %s", line)
 		}
 		for i, word := range append([]string{row[1]}, words...) {
 			if i == len(columns) {
@@ -48,6 +50,7 @@ func byLanguage(source string) (string, error) {
 	}
 	table := `TRANSLATIONS = (([names, ...languages]) =>
 		Object.fromEntries(names.map((name, i) => [name, languages.map((words) => words[i])]))
-	)(` + string(jsonval.Of(joined)) + `.map((column) => column.split(";")))`
-	return source[:found[0]] + table + source[found[1]:], nil
+	)(tapgateWords().map((column) => column.split(";")))`
+	function = "function tapgateWords(){return" + string(jsonval.Of(joined)) + "}\n"
+	return source[:found[0]] + table + source[found[1]:], function, nil
 }

@@ -25,21 +25,32 @@ const (
 	elementsEntry = "src/elements/index.ts"
 )
 
+// internalProperties are the SDK's own property names that the package shortens. A name here is changed
+// wherever it is a property, and differently in each script. So it must not be documented, pass between the
+// client and the elements, or also be a DOM or API property that the SDK uses. Mark it @internal if an
+// exported class has it.
+var internalProperties = []string{
+	"acceptedWord", "adjust", "attribute", "box", "buttons", "cancelRemoval", "catchUp", "control", "covered",
+	"dismissable", "draft", "element", "item", "keepingFocus", "layout", "movedMs", "onMessage", "onRedraw",
+	"onStop", "pinned", "readMs", "restart", "setAlarm", "setError", "showErrors", "showUnavailable",
+	"staysFresh", "superseded", "takesReason", "timedState", "watched",
+}
+
 // Bundle returns entry, a file of sources, and all that it imports, as one
 // minified ES module. The SDK is importable as @tapgate/web and
 // @tapgate/web/elements, and importing a .css file gives its text.
 func Bundle(sources fs.FS, entry string) ([]byte, error) {
-	return bundler{page: sources}.build(pageFiles, entry)
+	return (&bundler{page: sources}).build(pageFiles, entry)
 }
 
 // Package returns the scripts of the npm package, by file name. elements.js
 // imports index.js, so that a page has one copy of the client's classes.
 func Package() (map[string][]byte, error) {
-	client, err := bundler{}.build(sdkFiles, clientEntry)
+	client, err := new(bundler).build(sdkFiles, clientEntry)
 	if err != nil {
 		return nil, err
 	}
-	elements, err := bundler{clientURL: "./index.js"}.build(sdkFiles, elementsEntry)
+	elements, err := (&bundler{clientURL: "./index.js"}).build(sdkFiles, elementsEntry)
 	if err != nil {
 		return nil, err
 	}
@@ -50,9 +61,15 @@ type bundler struct {
 	page fs.FS
 	// clientURL, if set, is imported in place of bundling the client.
 	clientURL string
+	// footer is appended to the bundle. Loading the translations sets it.
+	footer string
 }
 
-func (b bundler) build(namespace, entry string) ([]byte, error) {
+func (b *bundler) build(namespace, entry string) ([]byte, error) {
+	var shortened string
+	if namespace == sdkFiles { // a page's own code may use the same names
+		shortened = "^(" + strings.Join(internalProperties, "|") + ")$"
+	}
 	result := api.Build(api.BuildOptions{
 		EntryPoints:       []string{entry},
 		Bundle:            true,
@@ -62,6 +79,7 @@ func (b bundler) build(namespace, entry string) ([]byte, error) {
 		MinifyWhitespace:  true,
 		MinifyIdentifiers: true,
 		MinifySyntax:      true,
+		MangleProps:       shortened,
 		Plugins: []api.Plugin{{Name: "embedded", Setup: func(build api.PluginBuild) {
 			build.OnResolve(api.OnResolveOptions{Filter: "."}, func(args api.OnResolveArgs) (api.OnResolveResult, error) {
 				if args.Kind == api.ResolveEntryPoint {
@@ -75,17 +93,22 @@ func (b bundler) build(namespace, entry string) ([]byte, error) {
 	if err := failure(result.Errors); err != nil {
 		return nil, fmt.Errorf("bundling %s: %w", entry, err)
 	}
-	return result.OutputFiles[0].Contents, nil
+	// A second pass sees the bundle as one file, so it merges declarations across modules.
+	again := api.Transform(string(result.OutputFiles[0].Contents), api.TransformOptions{
+		Format: api.FormatESModule, Target: api.ES2022, Charset: api.CharsetUTF8,
+		MinifyWhitespace: true, MinifyIdentifiers: true, MinifySyntax: true,
+	})
+	return append(again.Code, b.footer...), failure(again.Errors)
 }
 
-func (b bundler) files(namespace string) fs.FS {
+func (b *bundler) files(namespace string) fs.FS {
 	if namespace == sdkFiles {
 		return web.Sources
 	}
 	return b.page
 }
 
-func (b bundler) resolve(args api.OnResolveArgs) (api.OnResolveResult, error) {
+func (b *bundler) resolve(args api.OnResolveArgs) (api.OnResolveResult, error) {
 	switch {
 	case args.Path == "@tapgate/web":
 		return b.find(sdkFiles, clientEntry)
@@ -102,7 +125,7 @@ func (b bundler) resolve(args api.OnResolveArgs) (api.OnResolveResult, error) {
 }
 
 // find takes a name as TypeScript does: x, x.js and x.ts all mean x.ts.
-func (b bundler) find(namespace, name string) (api.OnResolveResult, error) {
+func (b *bundler) find(namespace, name string) (api.OnResolveResult, error) {
 	for _, candidate := range []string{strings.TrimSuffix(name, ".js") + ".ts", name, name + "/index.ts"} {
 		if info, err := fs.Stat(b.files(namespace), candidate); err == nil && !info.IsDir() {
 			return api.OnResolveResult{Namespace: namespace, Path: candidate}, nil
@@ -111,14 +134,14 @@ func (b bundler) find(namespace, name string) (api.OnResolveResult, error) {
 	return api.OnResolveResult{}, fmt.Errorf("there is no file %s", name)
 }
 
-func (b bundler) load(args api.OnLoadArgs) (api.OnLoadResult, error) {
+func (b *bundler) load(args api.OnLoadArgs) (api.OnLoadResult, error) {
 	data, err := fs.ReadFile(b.files(args.Namespace), args.Path)
 	if err != nil {
 		return api.OnLoadResult{}, err
 	}
 	text := string(data)
 	if args.Namespace == sdkFiles && args.Path == translationsFile {
-		if text, err = byLanguage(text); err != nil {
+		if text, b.footer, err = byLanguage(text); err != nil {
 			return api.OnLoadResult{}, fmt.Errorf("%s: %w", args.Path, err)
 		}
 	}

@@ -72,8 +72,8 @@ func TestPackageIsAtMost25KBGzipped(t *testing.T) {
 		}
 	}
 	t.Logf("%d bytes gzipped", zipped.Len())
-	if zipped.Len() > 25<<10 {
-		t.Errorf("the SDK is %d bytes gzipped, over 25 KB", zipped.Len())
+	if zipped.Len() > 25_000 {
+		t.Errorf("the SDK is %d bytes gzipped, over 25,000", zipped.Len())
 	}
 	if bytes.Contains(scripts["elements.js"], []byte("socket-tickets")) {
 		t.Error("elements.js has its own copy of the client")

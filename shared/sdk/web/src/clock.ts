@@ -12,7 +12,7 @@ export class Clock {
     return this.#serverMs + Math.max(performance.now() - this.#monotonicMs, Date.now() - this.#wallMs);
   }
 
-  /** Corrects the clock from a reply's time stamp, which was made at most `roundTripMs` ago. */
+  /** @internal Corrects the clock from a reply's time stamp, which was made at most `roundTripMs` ago. */
   adjust(stampMs: number, roundTripMs: number): void {
     const before = this.now();
     this.#serverMs = before >= stampMs && before <= stampMs + roundTripMs ? before : stampMs;

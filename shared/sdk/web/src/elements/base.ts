@@ -96,7 +96,7 @@ export abstract class TapgateElement extends Base {
     ];
   }
 
-  /** Draws afresh in a microtask, so that several changes cause one redraw. */
+  /** @internal Draws afresh in a microtask, so that several changes cause one redraw. */
   restart(): void {
     if (this.#restartQueued) return;
     this.#restartQueued = true;
@@ -115,14 +115,14 @@ export abstract class TapgateElement extends Base {
   /** Draws into the empty element, and subscribes to what it needs. */
   protected abstract start(client: Tapgate | undefined): void;
 
-  /** Registers `stop` to be called when the element leaves the page or restarts. */
+  /** @internal Registers `stop` to be called when the element leaves the page or restarts. */
   protected onStop(stop: () => void): void {
     this.#stops.push(stop);
   }
 
   /**
-   * Calls `callback` at `time` by the server's clock, in place of any earlier alarm. With no time, clears
-   * it.
+   * @internal Calls `callback` at `time` by the server's clock, in place of any earlier alarm. With no
+   * time, clears it.
    */
   protected setAlarm(time?: string, callback?: () => void): void {
     this.#cancelAlarm?.();
@@ -133,15 +133,17 @@ export abstract class TapgateElement extends Base {
     fill(this.root, ...children);
   }
 
+  /** @internal */
   protected showUnavailable(): void {
     this.show(h("p", "plain", this.t("unavailable")));
   }
 
+  /** @internal */
   protected attribute(name: string): string {
     return this.getAttribute(name) ?? "";
   }
 
-  /** Runs `change`. If that removes or hides the focused element, `fallback` gets the focus. */
+  /** @internal Runs `change`. If that removes or hides the focused element, `fallback` gets the focus. */
   protected keepingFocus(fallback: HTMLElement, change: () => void): void {
     const focused = this.root.activeElement;
     change();

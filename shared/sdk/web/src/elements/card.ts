@@ -63,7 +63,8 @@ export class CardElement extends TapgateElement {
    * resolves to undefined.
    */
   async answer(answer: Answer): Promise<Answered | undefined> {
-    const [card, client] = [this.#card, this.client];
+    const card = this.#card;
+    const { client } = this;
     if (!card || !client || this.#preview || this.#busy) return undefined;
     this.#warn();
     const values = answer.action === "accept" ? this.#view?.values?.() : undefined;
@@ -122,7 +123,7 @@ export class CardElement extends TapgateElement {
     const { id, props } = card;
     const overdue = props.state === "open" && !this.#preview && this.client?.clock.passed(props.expires_at);
     const state = overdue ? "expired" : props.state;
-    const key = [id, state ?? ["trace" in props && props.trace, props.caveat]].join();
+    const key = [id, state ?? [props.trace, props.caveat]].join();
     this.#open = state === "open";
     this.keepingFocus(this.#status, () => {
       if (this.#drawnKey !== key) this.#drawBody(card);

@@ -68,7 +68,8 @@ export class InboxElement extends TapgateElement {
     inbox.onchange = () => this.#uncoverFocus();
     this.show(inbox);
 
-    let [loaded, stopped] = [false, false];
+    let loaded = false;
+    let stopped = false;
     const loadPastFailures = async (): Promise<void> => {
       this.#drawBar();
       if (loaded || ["connecting", "offline"].includes(client.status)) return;

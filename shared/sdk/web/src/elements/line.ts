@@ -135,7 +135,8 @@ export class LineElement extends TapgateElement {
   }
 
   #signIn(): void {
-    const [id, client] = [this.attribute("invocation-id"), this.client];
+    const id = this.attribute("invocation-id");
+    const { client } = this;
     this.#draw("");
     if (client) signIn(id, client, (connect) => client.connectForUndo(id, connect));
   }

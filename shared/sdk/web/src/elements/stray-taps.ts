@@ -52,10 +52,8 @@ function checkStill(element: Element): boolean {
     top += outer.scrollTop;
     length += outer.scrollHeight;
   }
-  const [screen, layout] = [
-    [x, y],
-    [left, top, length],
-  ];
+  const screen = [x, y];
+  const layout = [left, top, length];
   if (row.layout && differ(layout, row.layout)) reflowMs = now;
   const shifted = !row.screen || differ(screen, row.screen);
   const covered = shifted ? undefined : coveredPoints(element);
