@@ -4,6 +4,7 @@ import {
   enter,
   expectTitle,
   follow,
+  holdRequests,
   press,
   region,
   section,
@@ -186,6 +187,28 @@ test("a draft outlasts navigation and a reload, half-typed JSON and all, until i
     await open();
     expect(await controls()).toEqual(blank);
   }
+});
+
+test("a preview that is refused after signing out leaves the key being typed alone", async ({
+  admin,
+  server,
+  startApp,
+}) => {
+  const app = await startApp({ actions: [] });
+  await visit(admin, server, `actions/${app.id}`, "New action");
+  const previews = await holdRequests(admin, "POST");
+  // In one task, so that the preview's timer fires only after the key has gone.
+  await admin.evaluate(() => {
+    document.querySelector("main input").dispatchEvent(new Event("input", { bubbles: true }));
+    document.querySelector("header button").click();
+  });
+  await admin.getByLabel("Admin key").fill(server.dev.admin_key);
+  await expect.poll(() => previews.sent.length).toBe(1);
+  const refused = admin.waitForEvent("requestfinished");
+  previews.release();
+  expect((await (await refused).response()).status()).toBe(401);
+  await press(admin, "Sign in");
+  await expectTitle(admin, "New action");
 });
 
 test("an inverse gets the action's credential, whichever is typed first", async ({

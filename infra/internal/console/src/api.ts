@@ -79,10 +79,11 @@ export async function request<Reply>(
   const lost = (): never => {
     throw new NoAnswer(`No answer came from Tapgate.${unknownNote}`);
   };
+  const bearer = key ?? session.key();
   const reply = await fetch(`v1/${route}`, {
     method,
     headers: {
-      Authorization: `Bearer ${key ?? session.key()}`,
+      Authorization: `Bearer ${bearer}`,
       ...(create && { "If-None-Match": "*" }),
       ...(revision && { "If-Match": `"${revision}"` }),
     },
@@ -92,7 +93,8 @@ export async function request<Reply>(
   const isJSON = reply.headers.get("Content-Type")?.includes("json");
   const value = isJSON ? parseJSON(await reply.text().catch(lost)) : undefined;
   if (reply.ok) return value as Reply;
-  if (reply.status === 401 && !key) session.signOut();
+  // A 401 that arrives after a sign-out must not clear the sign-in form, or end the next session.
+  if (reply.status === 401 && !key && bearer && bearer === session.key()) session.signOut();
   const problem = value as { detail?: string; errors?: FieldError[] } | undefined;
   const detail =
     problem?.detail ?? `Tapgate answered ${reply.status}.${reply.status >= 500 ? unknownNote : ""}`;
