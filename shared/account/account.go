@@ -42,7 +42,9 @@ type Accounts struct {
 
 // New returns the accounts in a table.
 func New(config Config) *Accounts {
-	return &Accounts{config: config, client: call.NewClient(config.Local), realNow: time.Now}
+	client := call.NewClient(config.Local)
+	client.Transport = userTokenTransport{client.Transport}
+	return &Accounts{config: config, client: client, realNow: time.Now}
 }
 
 // Connection describes a connected account.

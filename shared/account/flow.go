@@ -79,7 +79,8 @@ func (a *Accounts) Begin(ctx context.Context, user string, app *registry.App, ke
 	if err != nil {
 		return "", fmt.Errorf("beginning a sign-in: %w", err)
 	}
-	return a.oauthConfig(provider).AuthCodeURL(state, oauth2.S256ChallengeOption(verifier)), nil
+	client := a.publicClient(provider)
+	return client.AuthCodeURL(state, client.withResource(oauth2.S256ChallengeOption(verifier))...), nil
 }
 
 // Origins are the pages that may be told a flow's code: Tapgate's own, and those
@@ -183,22 +184,22 @@ func (a *Accounts) connect(ctx context.Context, user string, app *registry.App, 
 	if err != nil {
 		return err
 	}
-	config, err := a.confidential(ctx, app, key)
+	client, err := a.clientWithSecret(ctx, app, key)
 	if err != nil {
 		return err
 	}
-	issued, err := a.exchange(ctx, config, code, verifier)
+	issued, err := a.exchange(ctx, client, code, verifier)
 	if err != nil {
 		return err
 	}
 	item := itemKey(user, app.ID, key)
-	change, err := a.holding(context.WithoutCancel(ctx), item, terms, issued)
+	change, err := a.storeTokens(context.WithoutCancel(ctx), item, terms, issued)
 	if err != nil {
 		return err
 	}
 	return a.writeWithRetry(ctx, item, store.Move{Set: append(change,
 		store.FormatVersion.To(formatVersion), appID.To(app.ID), accountKey.To(key), agreed.To(terms...),
-		label.To(app.Accounts[key].Label), scopes.To(config.Scopes...), identity.To(identify(issued, identity.Of(flow))),
-		authStyle.To(int64(config.Endpoint.AuthStyle)), connectedAtMS.To(a.config.Now().UnixMilli()),
+		label.To(app.Accounts[key].Label), scopes.To(client.Scopes...), identity.To(identify(issued, identity.Of(flow))),
+		authStyle.To(int64(client.Endpoint.AuthStyle)), connectedAtMS.To(a.config.Now().UnixMilli()),
 	)})
 }

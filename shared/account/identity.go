@@ -21,8 +21,8 @@ const (
 	ownToSignIn     = "s"
 )
 
-// identify names the account that tokens were issued for. claimed is the identity that
-// the user was asked to sign in as, if any. Their word counts only where the provider gave none.
+// identify names the account that tokens were issued for. claimed is the identity that the user
+// was asked to sign in as, if any. It is trusted only if the provider never named that account.
 func identify(issued *oauth2.Token, claimed string) string {
 	if strings.HasPrefix(claimed, ownToSignIn) {
 		return claimed

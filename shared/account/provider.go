@@ -1,14 +1,17 @@
 package account
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
 	"strings"
 	"time"
 
 	"golang.org/x/oauth2"
+	"golang.org/x/oauth2/clientcredentials"
 
 	"github.com/tapgate-dev/tapgate/shared/call"
 	"github.com/tapgate-dev/tapgate/shared/manifest"
@@ -21,20 +24,34 @@ const providerTimeout = 10 * time.Second
 var (
 	// errRefused means that the provider will never take this code or refresh token.
 	errRefused = errors.New("the provider refused the grant")
-	// errClient is the operator's to mend, and no reason to drop a user's tokens.
+	// errClient is a fault in the app's settings, so the user's tokens are kept.
 	errClient = errors.New("the provider refused the app's clientId or clientSecret")
 )
 
-func (a *Accounts) oauthConfig(provider manifest.Account) *oauth2.Config {
-	return &oauth2.Config{
-		ClientID: provider.ClientID, Scopes: provider.Scopes, RedirectURL: a.config.CallbackURL,
-		Endpoint: oauth2.Endpoint{AuthURL: provider.AuthorizeURL, TokenURL: provider.TokenURL},
-	}
+// oauthClient is an app's client at one provider.
+type oauthClient struct {
+	oauth2.Config
+	resource string
 }
 
-// confidential is oauthConfig with the client's secret.
-func (a *Accounts) confidential(ctx context.Context, app *registry.App, key string) (*oauth2.Config, error) {
-	config := a.oauthConfig(app.Accounts[key])
+func (a *Accounts) publicClient(provider manifest.Account) *oauthClient {
+	return &oauthClient{resource: provider.Resource, Config: oauth2.Config{
+		ClientID: provider.ClientID, Scopes: provider.Scopes, RedirectURL: a.config.CallbackURL,
+		Endpoint: oauth2.Endpoint{AuthURL: provider.AuthorizeURL, TokenURL: provider.TokenURL},
+	}}
+}
+
+// withResource adds the resource, if there is one, to the parameters of a request.
+func (c *oauthClient) withResource(options ...oauth2.AuthCodeOption) []oauth2.AuthCodeOption {
+	if c.resource == "" {
+		return options
+	}
+	return append(options, oauth2.SetAuthURLParam("resource", c.resource))
+}
+
+// clientWithSecret is the client as the token endpoint needs it.
+func (a *Accounts) clientWithSecret(ctx context.Context, app *registry.App, key string) (*oauthClient, error) {
+	client := a.publicClient(app.Accounts[key])
 	secret, err := slot.Fill(app.Accounts[key].ClientSecret, func(name string) (string, error) {
 		secrets, err := a.config.Registry.Secrets(ctx, app)
 		if err != nil {
@@ -45,8 +62,8 @@ func (a *Accounts) confidential(ctx context.Context, app *registry.App, key stri
 	if err != nil {
 		return nil, fmt.Errorf("reading the clientSecret of %s: %w", app.ID, err)
 	}
-	config.ClientSecret = strings.TrimSpace(secret)
-	return config, nil
+	client.ClientSecret = strings.TrimSpace(secret)
+	return client, nil
 }
 
 // providerContext outlives the caller: a provider spends a code or a refresh
@@ -55,37 +72,50 @@ func (a *Accounts) providerContext(ctx context.Context) (context.Context, contex
 	return context.WithTimeout(context.WithValue(context.WithoutCancel(ctx), oauth2.HTTPClient, a.client), providerTimeout)
 }
 
-// exchange trades a code for tokens, and leaves in config the way that the
-// provider took the client's secret: by HTTP Basic, as RFC 6749 requires, or
-// else in the form. The library's own probing is not used, because it would
-// also send each failed refresh twice.
-func (a *Accounts) exchange(ctx context.Context, config *oauth2.Config, code, verifier string) (*oauth2.Token, error) {
+// exchange trades a code for tokens, and records in client how the provider took the
+// client's secret: by HTTP Basic, as RFC 6749 requires, or else in the form. The library's
+// own probing is not used, because it would also send each failed refresh twice.
+func (a *Accounts) exchange(ctx context.Context, client *oauthClient, code, verifier string) (*oauth2.Token, error) {
 	ctx, cancel := a.providerContext(ctx)
 	defer cancel()
-	if config.ClientSecret != "" {
-		config.Endpoint.AuthStyle = oauth2.AuthStyleInHeader
-		issued, err := config.Exchange(ctx, code, oauth2.VerifierOption(verifier))
+	options := client.withResource(oauth2.VerifierOption(verifier))
+	if client.ClientSecret != "" {
+		client.Endpoint.AuthStyle = oauth2.AuthStyleInHeader
+		issued, err := client.Exchange(ctx, code, options...)
 		reply, answered := errors.AsType[*oauth2.RetrieveError](err)
 		if !answered || reply.Response.StatusCode >= http.StatusInternalServerError || reply.ErrorCode == "invalid_grant" {
-			return issued, judge(err)
+			return issued, classify(err)
 		}
 	}
-	config.Endpoint.AuthStyle = oauth2.AuthStyleInParams
-	issued, err := config.Exchange(ctx, code, oauth2.VerifierOption(verifier))
-	return issued, judge(err)
+	client.Endpoint.AuthStyle = oauth2.AuthStyleInParams
+	issued, err := client.Exchange(ctx, code, options...)
+	return issued, classify(err)
 }
 
-// renew sends a refresh token, once.
-func (a *Accounts) renew(ctx context.Context, config *oauth2.Config, refreshToken string) (*oauth2.Token, error) {
+// renew sends a refresh token, once. The library's own refresh cannot add a resource,
+// but its client credentials request takes any grant type and any parameters.
+func (a *Accounts) renew(ctx context.Context, client *oauthClient, refreshToken string) (*oauth2.Token, error) {
 	ctx, cancel := a.providerContext(ctx)
 	defer cancel()
-	issued, err := config.TokenSource(ctx, &oauth2.Token{RefreshToken: refreshToken}).Token()
-	return issued, judge(err)
+	request := clientcredentials.Config{
+		ClientID: client.ClientID, ClientSecret: client.ClientSecret,
+		TokenURL: client.Endpoint.TokenURL, AuthStyle: client.Endpoint.AuthStyle,
+		EndpointParams: url.Values{"grant_type": {"refresh_token"}, "refresh_token": {refreshToken}},
+	}
+	if client.resource != "" {
+		request.EndpointParams.Set("resource", client.resource)
+	}
+	issued, err := request.Token(ctx)
+	if err != nil {
+		return nil, classify(err)
+	}
+	issued.RefreshToken = cmp.Or(issued.RefreshToken, refreshToken) // not every provider rotates it
+	return issued, nil
 }
 
-// judge tells a dead grant from a fault. Of the provider's words it keeps only a
+// classify tells a dead grant from a fault. Of the provider's words it keeps only a
 // plain error code, since the rest may repeat a token.
-func judge(err error) error {
+func classify(err error) error {
 	reply, answered := errors.AsType[*oauth2.RetrieveError](err)
 	switch {
 	case err == nil:
@@ -101,7 +131,9 @@ func judge(err error) error {
 		return outage
 	}
 	switch reply.ErrorCode {
-	case "invalid_client", "incorrect_client_credentials":
+	case "invalid_client", // RFC 6749
+		"incorrect_client_credentials",           // GitHub
+		"invalid_client_id", "bad_client_secret": // Slack
 		return errClient
 	case "invalid_grant", // RFC 6749
 		"bad_refresh_token", "bad_verification_code", // GitHub

@@ -40,7 +40,7 @@ const (
 	leaseUntilMS  store.Number = "lease_until"
 )
 
-// refreshEarly spares an app a token that expires on the way there.
+// refreshEarly is how long before its expiry a token is refreshed, so that it cannot expire during a call.
 const refreshEarly = time.Minute
 
 func itemKey(user, app, key string) store.Key {
@@ -76,8 +76,8 @@ func (a *Accounts) open(ctx context.Context, item store.Item) (tokens, error) {
 	return held, nil
 }
 
-// holding is the change that stores what a provider issued, and ends any lease.
-func (a *Accounts) holding(ctx context.Context, key store.Key, terms []string, issued *oauth2.Token) (store.Change, error) {
+// storeTokens returns the change that stores what a provider issued, and ends any lease.
+func (a *Accounts) storeTokens(ctx context.Context, key store.Key, terms []string, issued *oauth2.Token) (store.Change, error) {
 	sealed, err := a.config.Box.Seal(ctx, purpose(key, terms), string(jsonval.Of(tokens{issued.AccessToken, issued.RefreshToken})))
 	if err != nil {
 		return nil, fmt.Errorf("sealing an account's tokens: %w", err)
@@ -97,7 +97,7 @@ func (a *Accounts) holding(ctx context.Context, key store.Key, terms []string, i
 	}, nil
 }
 
-// passed says whether a token's time has come.
+// passed reports whether the item has the deadline, and it is in the past.
 func (a *Accounts) passed(deadline store.Number, item store.Item) bool {
 	return deadline.Of(item) != 0 && deadline.Of(item) <= a.realNow().UnixMilli()
 }

@@ -10,12 +10,15 @@ import (
 )
 
 // termsOf is what a user agrees to by connecting an account, as digests: the
-// app, the provider, each scope, and each address that the token may be sent to.
+// app, the provider, the resource, each scope, and each address that the token may be sent to.
 func termsOf(app *registry.App, key string) []string {
 	provider := app.Accounts[key]
 	terms := []string{store.Digest("provider", provider.AuthorizeURL, provider.TokenURL, provider.ClientID)}
 	if instance := app.Instance(); instance != "" {
 		terms = append(terms, store.Digest("instance", instance))
+	}
+	if provider.Resource != "" {
+		terms = append(terms, store.Digest("resource", provider.Resource))
 	}
 	for _, scope := range provider.Scopes {
 		terms = append(terms, store.Digest("scope", scope))

@@ -101,11 +101,11 @@ func (a *Accounts) read(ctx context.Context, user string, app *registry.App, key
 // refresh takes the lease, asks the provider, and stores the answer. A crash
 // leaves the lease to lapse.
 func (a *Accounts) refresh(ctx context.Context, app *registry.App, key string, item store.Item, held tokens) (string, error) {
-	config, err := a.confidential(ctx, app, key)
+	client, err := a.clientWithSecret(ctx, app, key)
 	if err != nil {
 		return "", err
 	}
-	config.Endpoint.AuthStyle = oauth2.AuthStyle(authStyle.Of(item))
+	client.Endpoint.AuthStyle = oauth2.AuthStyle(authStyle.Of(item))
 
 	mine, sameTokens := rand.Text(), generation.Is(generation.Of(item))
 	won, err := a.claim(ctx, item.Key(), store.Move{
@@ -119,7 +119,7 @@ func (a *Accounts) refresh(ctx context.Context, app *registry.App, key string, i
 		return "", errMoved
 	}
 
-	issued, failure := a.renew(ctx, config, held.Refresh)
+	issued, failure := a.renew(ctx, client, held.Refresh)
 	if failure != nil {
 		release := store.Move{If: store.Guard{lease.Is(mine)}, Set: store.Change{lease.Remove(), leaseUntilMS.Remove()}}
 		if errors.Is(failure, errRefused) {
@@ -133,7 +133,7 @@ func (a *Accounts) refresh(ctx context.Context, app *registry.App, key string, i
 		return "", failure
 	}
 
-	change, err := a.holding(context.WithoutCancel(ctx), item.Key(), agreed.Of(item), issued)
+	change, err := a.storeTokens(context.WithoutCancel(ctx), item.Key(), agreed.Of(item), issued)
 	if err != nil {
 		return "", err
 	}

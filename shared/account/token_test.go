@@ -82,7 +82,7 @@ func TestATokenWithNoRefreshTokenEndsWhenItExpires(t *testing.T) {
 	w := newWorld(t).connectAna()
 	item, held, err := w.read(t.Context(), "ana", w.app, "acme")
 	w.check(err)
-	change, err := w.holding(t.Context(), item.Key(), agreed.Of(item), &oauth2.Token{AccessToken: held.Access, Expiry: time.Now().Add(time.Hour)})
+	change, err := w.storeTokens(t.Context(), item.Key(), agreed.Of(item), &oauth2.Token{AccessToken: held.Access, Expiry: time.Now().Add(time.Hour)})
 	w.check(err)
 	w.check(w.writeWithRetry(t.Context(), item.Key(), store.Move{Set: change}))
 	w.goodToken()

@@ -15,4 +15,6 @@ type Account struct {
 	ClientID     string   `json:"clientId"`
 	ClientSecret string   `json:"clientSecret,omitempty"`
 	Scopes       []string `json:"scopes,omitempty"`
+	// Resource is the API that the tokens are for (RFC 8707).
+	Resource string `json:"resource,omitempty"`
 }

@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -24,6 +25,8 @@ type Provider struct {
 	Name                                string
 	ClientID, ClientSecret, RedirectURL string
 	TokenLife                           time.Duration
+	// Resource is what every request must give as its resource (RFC 8707). If it is empty, none may.
+	Resource string
 	// Keep runs change alone, and stores what it did.
 	Keep func(change func(*Grants)) error
 }
@@ -82,6 +85,8 @@ func (p *Provider) authorize(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case query.Get("response_type") != "code" || query.Get("code_challenge_method") != "S256" || query.Get("code_challenge") == "":
 		back.Set("error", "invalid_request")
+	case !p.isResource(query["resource"]):
+		back.Set("error", "invalid_target")
 	case r.Method != http.MethodPost:
 		writePage(w, p.Name, query.Get("scope"))
 		return
@@ -99,11 +104,12 @@ func (p *Provider) authorize(w http.ResponseWriter, r *http.Request) {
 
 func (p *Provider) token(w http.ResponseWriter, r *http.Request) {
 	status, reply := http.StatusBadRequest, map[string]any{"error": "invalid_grant"}
-	id, escaped, _ := r.BasicAuth()
-	if secret, _ := url.QueryUnescape(escaped); id != url.QueryEscape(p.ClientID) || !same(p.ClientSecret, secret) {
+	if !p.authenticates(r) {
 		status, reply["error"] = http.StatusUnauthorized, "invalid_client"
 	} else if err := r.ParseForm(); err != nil {
 		reply["error"] = "invalid_request"
+	} else if !p.isResource(r.PostForm["resource"]) {
+		reply["error"] = "invalid_target"
 	} else if err := p.Keep(func(grants *Grants) {
 		if grant := p.redeem(*grants, r.PostForm); grant != nil {
 			refresh := "refresh_" + rand.Text()
@@ -115,9 +121,27 @@ func (p *Provider) token(w http.ResponseWriter, r *http.Request) {
 	}); err != nil {
 		status, reply = http.StatusInternalServerError, map[string]any{"error": "server_error"}
 	}
+	writeJSON(w, status, reply)
+}
+
+func writeJSON(w http.ResponseWriter, status int, reply any) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
 	_ = json.NewEncoder(w).Encode(reply)
+}
+
+// authenticates takes a client's secret by HTTP Basic alone, and a public client's id in the form.
+func (p *Provider) authenticates(r *http.Request) bool {
+	if p.ClientSecret == "" {
+		return r.PostFormValue("client_id") == p.ClientID
+	}
+	id, escaped, _ := r.BasicAuth()
+	secret, _ := url.QueryUnescape(escaped)
+	return id == url.QueryEscape(p.ClientID) && same(p.ClientSecret, secret)
+}
+
+func (p *Provider) isResource(given []string) bool {
+	return slices.Equal(given, strings.Fields(p.Resource))
 }
 
 // redeem spends a code or a refresh token, and returns its grant if it was good.

@@ -132,7 +132,19 @@ func (l *loader) checkAccount(at place, account manifest.Account) manifest.Accou
 			l.fault(at.in("scopes", strconv.Itoa(i)), "must be one scope, in ASCII with no spaces or quotes")
 		}
 	}
+	if account.Resource != "" {
+		l.checkResource(at.in("resource"), account.Resource)
+	}
 	return account
+}
+
+// checkResource takes any scheme, because a resource is a name and is never fetched.
+func (l *loader) checkResource(at place, resource string) {
+	parsed, err := url.Parse(resource)
+	if err != nil || !parsed.IsAbs() || parsed.User != nil || len(resource) > maxAddressBytes ||
+		strings.ContainsAny(resource, "#{") || strings.ContainsFunc(resource, unicode.IsSpace) {
+		l.fault(at, "must be a full URI with no spaces, slots, password or #fragment, such as https://example.com/mcp")
+	}
 }
 
 func (l *loader) checkAccountKey(at place, key string, app *manifest.App) {
