@@ -132,6 +132,16 @@ type Server struct {
 	Tools    []*Tool
 }
 
+// ErrUnauthorized is in Describe's error if the server answered 401.
+var ErrUnauthorized = errors.New("the server wants credentials")
+
+func describeError(outcome call.Outcome) error {
+	if outcome.Unauthorized {
+		return fmt.Errorf("%w: %s", ErrUnauthorized, outcome.Error)
+	}
+	return errors.New(outcome.Error)
+}
+
 // Describe lists a server's tools, and calls none.
 func Describe(ctx context.Context, address string, header http.Header) (*Server, error) {
 	ctx, cancel := context.WithCancel(ctx)
@@ -139,7 +149,7 @@ func Describe(ctx context.Context, address string, header http.Header) (*Server,
 	t := newTransport(ctx, call.NewClient(true).Transport, "the server", header)
 	session, err := connect(ctx, t, address, "", nil)
 	if err != nil {
-		return nil, errors.New(t.notSentOutcome(ctx).Error)
+		return nil, describeError(t.notSentOutcome(ctx))
 	}
 	defer func() { _ = session.Close() }()
 	server := &Server{Protocol: session.InitializeResult().ProtocolVersion}
@@ -148,7 +158,7 @@ func Describe(ctx context.Context, address string, header http.Header) (*Server,
 	}
 	for tool, err := range tools(ctx, session, t) {
 		if err != nil {
-			return nil, fmt.Errorf("listing tools: %s", t.notSentOutcome(ctx).Error)
+			return nil, fmt.Errorf("listing tools: %w", describeError(t.notSentOutcome(ctx)))
 		}
 		server.Tools = append(server.Tools, tool)
 	}
