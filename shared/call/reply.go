@@ -30,7 +30,7 @@ func Replied(app string, response *http.Response) Outcome {
 		return strings.TrimSpace(fmt.Sprintf("%s answered %d %s", app, response.StatusCode, http.StatusText(response.StatusCode)))
 	}
 	if class != 2 && class != 4 {
-		return Outcome{Status: Unknown, Code: invocation.AppError, Error: answered()}
+		return Outcome{Status: Unknown, Code: invocation.AppError, Error: answered() + redirectNote(response)}
 	}
 	body, err := io.ReadAll(io.LimitReader(response.Body, MaxResultBytes+1))
 	var outcome Outcome
