@@ -15,6 +15,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tapgate-dev/tapgate/infra/e2e/must"
 	"github.com/tapgate-dev/tapgate/infra/e2e/world"
 	"github.com/tapgate-dev/tapgate/infra/internal/local"
 )
@@ -46,7 +47,7 @@ func (s shop) untilKilled(t *testing.T, during func()) {
 	t.Helper()
 	config := s.Config
 	config.Listen, config.Log = strings.TrimPrefix(s.URL, "http://"), nil
-	text, _ := json.Marshal(config)
+	text := must.Get(json.Marshal(config)) // with none, the child would run the tests, and start another
 	server := exec.CommandContext(t.Context(), os.Args[0])
 	server.Env, server.Stderr = append(os.Environ(), configVariable+"="+string(text)), os.Stderr
 	_, _ = server.StdinPipe()

@@ -40,7 +40,7 @@ type Config struct {
 	Origins  []string // other pages on which a user may connect an account
 	Log      io.Writer
 	// Mount, if set, adds pages and apps of its own before the server starts to serve.
-	Mount func(context.Context, *Server) error
+	Mount func(context.Context, *Server) error `json:"-"`
 }
 
 // Server is a running Tapgate.
