@@ -1128,11 +1128,12 @@ components:
         - `no_answer`: it was sent, and no answer came
         - `invalid`: the request could not be built, or the app's preview or question could not be used
         - `changed`: the app or the action is gone, off or different now
+        - `overtaken`: what an edit or its undo would replace has been changed since
         - `not_connected`, `other_account`: the account that it needs is not connected, or another one is
         - `unavailable`: Tapgate, or the account's provider, is having an outage
         - `timed_out`: its time ran out before it could start
         - `settled`: an admin found that it did not happen
-      enum: [refused, app_error, unreachable, no_answer, invalid, changed, not_connected, other_account, unavailable, timed_out, settled]
+      enum: [refused, app_error, unreachable, no_answer, invalid, changed, overtaken, not_connected, other_account, unavailable, timed_out, settled]
 
     Problem:
       type: object
@@ -1450,7 +1451,7 @@ components:
         risk: {$ref: "#/components/schemas/Risk"}
         args:
           type: array
-          description: Empty for a panel, once the card has closed with nothing sent.
+          description: Empty for a panel, once the card has closed with nothing sent. For an edit, `old` is what `value` replaces.
           items: {$ref: "#/components/schemas/Argument"}
         files: {type: array, items: {$ref: "#/components/schemas/File"}}
         fields: {type: array, items: {$ref: "#/components/schemas/Field"}}
@@ -1480,6 +1481,7 @@ components:
         name: {type: string}
         label: {type: string}
         value: {$ref: "#/components/schemas/AnyJSON"}
+        old: {$ref: "#/components/schemas/AnyJSON"}
         editable: {type: boolean}
 
     Answer:

@@ -44,6 +44,8 @@ type Request struct {
 	IfMatch string
 	// File finds, by its id, a file whose bytes the app may be sent. It is nil if there are none.
 	File func(id string) (File, bool)
+	// WantsETag asks for the reply uncompressed, since compressing it changes its ETag.
+	WantsETag bool
 	// Hidden are further secrets to take out of the reply, which Args or Preview may hold.
 	Hidden []string
 	// Timeout does not count time spent in Ask. The context's deadline does.

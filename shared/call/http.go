@@ -40,6 +40,9 @@ func (h *HTTP) Call(ctx context.Context, request Request) Outcome {
 		}
 	}
 	outgoing.Header.Set("Idempotency-Key", request.Key)
+	if request.WantsETag {
+		outgoing.Header.Set("Accept-Encoding", "identity")
+	}
 	guarded := request.IfMatch != "" && outgoing.Header.Get("If-Match") == ""
 	if guarded {
 		outgoing.Header.Set("If-Match", request.IfMatch)

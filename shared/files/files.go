@@ -39,7 +39,7 @@ type Config struct {
 
 // Quota limits the records that a user adds in a day.
 type Quota interface {
-	Check(ctx context.Context, owner store.Owner, raisesCard bool) error
+	Check(ctx context.Context, owner store.Owner) error
 	Charge(ctx context.Context, owner store.Owner, item store.Item) error
 }
 

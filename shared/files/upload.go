@@ -54,7 +54,7 @@ func (f *Files) Announce(ctx context.Context, a Announcement) (Slot, error) {
 		return Slot{}, problem.New(problem.TooLarge, "the file is %d bytes, and the limit is 100 MB (%d bytes)", ref.Size, file.MaxBytes)
 	}
 	if quota := f.config.Quota; quota != nil {
-		if err := quota.Check(ctx, store.OwnerOf(a.User), false); err != nil {
+		if err := quota.Check(ctx, store.OwnerOf(a.User)); err != nil {
 			return Slot{}, err
 		}
 	}

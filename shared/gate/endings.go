@@ -16,11 +16,11 @@ import (
 // succeed records that an attempt was done, and then does what follows from that.
 // The target is zero if the action is gone.
 func (r *runner) succeed(ctx context.Context, inv *records.Handle, a attempt, number int64, t target, outcome call.Outcome, by invocation.Actor) error {
-	success := r.results.success(ctx, inv, a.side, t, outcome, invocation.Success{By: by, Awaited: a.awaited})
+	success := r.results.success(ctx, inv, a, t, outcome, invocation.Success{By: by, Awaited: a.awaited})
 	if err := finish(ctx, inv, a, inv.Succeed(a.side, number, success, r.records.Now())); err != nil {
 		return err
 	}
-	if success.NoOffer.Code == invocation.Invalid && !success.Caveat.Unanswered() {
+	if success.NoOffer.Code == invocation.Invalid && !success.Caveat.Unanswered() && (t.action.Before == "" || !inv.Approved) {
 		r.permissions.undoFailed(ctx, inv, t)
 	}
 	if !success.CollectAt.IsZero() {
@@ -32,6 +32,14 @@ func (r *runner) succeed(ctx context.Context, inv *records.Handle, a attempt, nu
 // holdBack ends an attempt that could not be sent. An outage only postpones it. If
 // only the user can help, and the app has done nothing yet, they get a card.
 func (r *runner) holdBack(ctx context.Context, inv *records.Handle, a attempt, t target, err error) error {
+	if errors.Is(err, errOverBudget) {
+		return r.park(ctx, inv, a, func(earlier []invocation.Card) (invocation.Opening, error) {
+			if err := r.permissions.quota.CheckCard(ctx, inv.ID.Owner(), inv.Conversation); err != nil {
+				return invocation.Opening{}, err
+			}
+			return r.planner.askAfterAll(ctx, inv, t, earlier)
+		})
+	}
 	need, needsUser := errors.AsType[*unmet](err)
 	// An app that refuses the token of an account just connected would refuse the next too.
 	inVain := a.contact.TurnedAway && inv.Card.Kind() == invocation.Connect
@@ -41,7 +49,8 @@ func (r *runner) holdBack(ctx context.Context, inv *records.Handle, a attempt, t
 		})
 	}
 	ending := invocation.Ending{Why: unsent(ctx, inv, err, a.contact.TurnedAway), By: invocation.ByTapgate}
-	if temporary := ending.Why.Code == invocation.Unavailable && !records.ValueGone(err) || ending.Why.Code == invocation.TimedOut; temporary {
+	if temporary := ending.Why.Code == invocation.Unavailable && !records.ValueGone(err) || ending.Why.Code == invocation.TimedOut ||
+		ending.Why.Code == invocation.Unreachable && a.side == invocation.Run; temporary {
 		return r.postpone(ctx, inv, a, ending)
 	}
 	// Where the record does not say which account acted, no sign-in could be shown to be that one.

@@ -64,10 +64,11 @@ func New(c Config) *Gate {
 		targets: &targets{c.Apps}, collector: &collector{c.Records, c.Apps, c.Files},
 	}
 	sender := &sender{c.Records, c.Apps, c.Files, c.Accounts, c.HTTP, c.MCP}
-	permissions := &permissions{c.Apps, c.Files, sender}
-	g.planner = &planner{c.Records, permissions, sender}
-	g.results = &results{c.Records, sender}
-	g.runner = &runner{c.Records, g.targets, permissions, sender, g.planner, g.results, g.collector}
+	permissions, reader := &permissions{c.Apps, c.Files, sender, c.Quota}, &reader{c.Records, sender}
+	edits := &edits{reader}
+	g.planner = &planner{c.Records, permissions, sender, reader, edits}
+	g.results = &results{c.Records, sender, edits}
+	g.runner = &runner{c.Records, g.targets, permissions, sender, g.planner, edits, g.results, g.collector}
 	g.responder = &responder{c.Records, c.Files, c.Accounts, g.targets, g.planner, g.runner}
 	return g
 }

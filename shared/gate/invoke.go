@@ -70,7 +70,7 @@ func (g *Gate) propose(ctx context.Context, inv *records.Handle, p Proposal, fin
 	if err != nil {
 		return false, err
 	}
-	if target.action.Preview != "" { // a repeat must not reach the app, even for a preview
+	if target.action.Preview != "" || target.action.Before != "" { // a repeat must not reach the app, even for a read
 		if err := inv.Read(ctx); !errors.Is(err, problem.NotFound) {
 			return false, err
 		}
@@ -93,7 +93,10 @@ func (g *Gate) propose(ctx context.Context, inv *records.Handle, p Proposal, fin
 	if err != nil {
 		return false, err
 	}
-	if err := g.quota.Check(ctx, inv.ID.Owner(), next.asks); err != nil {
+	if err = g.quota.Check(ctx, inv.ID.Owner()); err == nil && next.asks {
+		err = g.quota.CheckCard(ctx, inv.ID.Owner(), p.Conversation)
+	}
+	if err != nil {
 		return false, err
 	}
 	now := g.records.Now()

@@ -15,8 +15,8 @@ import (
 
 // offer works out the inverse's arguments now, so that an Undo on offer can run. No error
 // quotes the result, which is not the user's to see.
-func (r *results) offer(ctx context.Context, inv *records.Handle, t target, outcome call.Outcome, caveat invocation.Caveat) (*invocation.Offer, error) {
-	if caveat.Unanswered() && len(t.action.Undo.From(manifest.FromResult)) == 0 { // the inverse might take away what was there before
+func (r *results) offer(ctx context.Context, inv *records.Handle, t target, outcome call.Outcome, caveat invocation.Caveat, old jsonval.Value) (*invocation.Offer, error) {
+	if caveat.Unanswered() && len(t.action.Undo.From(manifest.FromResult)) == 0 && t.action.Before == "" { // the inverse might take away what was there before
 		return nil, refuse(invocation.Invalid, "nothing shows that there is anything to undo")
 	}
 	args, err := inv.Values.Load(ctx, inv.Args)
@@ -24,10 +24,21 @@ func (r *results) offer(ctx context.Context, inv *records.Handle, t target, outc
 		return nil, err
 	}
 	inverse := t.sibling(inv.Inverse)
-	shown, err := undoArgs(t, args, outcome.Result)
+	offer, sources := invocation.Offer{Route: invocation.InverseRouteOf(inverse.app.App, inverse.action)}, manifest.Sources{Args: args, Result: outcome.Result}
+	if t.action.Before != "" {
+		var check invocation.UndoCheck
+		if sources.Restore, check, err = r.edits.afterRun(ctx, inv, t, args, outcome.Result, old); err == nil {
+			offer.Check, err = inv.Values.Keep(ctx, jsonval.Of(check))
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	shown, err := undoArgs(t, sources)
 	actual := shown
 	if outcome.Unredacted != nil {
-		actual, err = undoArgs(t, args, outcome.Unredacted)
+		sources.Result = outcome.Unredacted
+		actual, err = undoArgs(t, sources)
 	}
 	holdsSecret := !bytes.Equal(actual, shown)
 	switch {
@@ -42,7 +53,6 @@ func (r *results) offer(ctx context.Context, inv *records.Handle, t target, outc
 		return nil, err
 	}
 
-	offer := invocation.Offer{Route: invocation.InverseRouteOf(inverse.app.App, inverse.action)}
 	if offer.Args, err = inv.Values.Keep(ctx, shown); err == nil && holdsSecret {
 		offer.SealedArgs, err = inv.Values.KeepSealed(ctx, actual)
 	}
@@ -53,8 +63,8 @@ func (r *results) offer(ctx context.Context, inv *records.Handle, t target, outc
 	return &offer, nil
 }
 
-func undoArgs(t target, args, result jsonval.Value) (jsonval.Value, error) {
-	filled, err := t.action.Undo.Fill(manifest.Sources{Args: args, Result: result})
+func undoArgs(t target, sources manifest.Sources) (jsonval.Value, error) {
+	filled, err := t.action.Undo.Fill(sources)
 	if err != nil {
 		return nil, refuse(invocation.Invalid, "%v", err)
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/tapgate-dev/tapgate/shared/manifest"
 	"github.com/tapgate-dev/tapgate/shared/manifest/arguments"
 	"github.com/tapgate-dev/tapgate/shared/problem"
+	"github.com/tapgate-dev/tapgate/shared/quota"
 )
 
 // permissions knows what a run needs from the user: a tap, an account, a consent.
@@ -20,6 +21,7 @@ type permissions struct {
 	apps   Apps
 	files  *files.Files
 	sender *sender
+	quota  *quota.Quota
 }
 
 // unmet is a refusal that the user can lift, on one of Tapgate's own cards.
@@ -58,11 +60,10 @@ func (p *permissions) requireConsent(ctx context.Context, inv *records.Handle, t
 // stillAllowed holds a step to today's manifest and consents. Either may have
 // been tightened while it waited on a card, in a queue or for a retry.
 func (p *permissions) stillAllowed(ctx context.Context, inv *records.Handle, side invocation.Side, t target, args jsonval.Value) error {
-	justProposed := inv.Revision == 1
 	switch step := inv.Step(side); {
 	case !step.UnknownAt.IsZero() && step.Route.Idempotent && !t.action.Idempotent:
 		return refuse(invocation.Changed, "its app no longer says that it is idempotent")
-	case side == invocation.Undo || justProposed:
+	case side == invocation.Undo || inv.JustProposed():
 		return nil
 	}
 	if asks, err := p.needsTap(ctx, inv, t, args); err != nil {
@@ -85,6 +86,30 @@ func (p *permissions) needsTap(ctx context.Context, inv *records.Handle, t targe
 		return false, nil
 	}
 	return policy.Asks(policy.Reasons(t.app, t.app.App, t.action), p.facts(ctx, inv, t, args))
+}
+
+// cannotRestore is the part of the rule that must wait for an edit's old values.
+func (p *permissions) cannotRestore(ctx context.Context, inv *records.Handle, t target, args, old jsonval.Value) (bool, error) {
+	facts, whole := p.facts(ctx, inv, t, args), false
+	if facts.Restore, whole = t.action.ToRestore(args, old, nil); old == nil || !whole {
+		return true, nil
+	}
+	fits, err := policy.InverseFits(t.app.App, t.action, facts)
+	return !fits, err
+}
+
+var errOverBudget = errors.New("the run is over its budget")
+
+// charge counts an untapped run that is about to be sent, or returns errOverBudget.
+func (p *permissions) charge(ctx context.Context, inv *records.Handle, t target, args jsonval.Value) error {
+	if inv.Approved || inv.Sent() {
+		return nil
+	}
+	within, err := p.quota.Spend(ctx, inv.Record, t.action, args)
+	if err == nil && !within {
+		return errOverBudget
+	}
+	return err
 }
 
 func (p *permissions) facts(ctx context.Context, inv *records.Handle, t target, args jsonval.Value) policy.Proposal {

@@ -7,7 +7,6 @@ import (
 	"github.com/tapgate-dev/tapgate/shared/gate/records"
 	"github.com/tapgate-dev/tapgate/shared/invocation"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
-	"github.com/tapgate-dev/tapgate/shared/manifest"
 	"github.com/tapgate-dev/tapgate/shared/manifest/arguments"
 )
 
@@ -16,6 +15,8 @@ type planner struct {
 	records     *records.Records
 	permissions *permissions
 	sender      *sender
+	reader      *reader
+	edits       *edits
 }
 
 // plan is what comes next for a run that has not been sent.
@@ -46,18 +47,21 @@ func (p *planner) planRun(ctx context.Context, inv *records.Handle, t target, ea
 	if err == nil {
 		err = p.permissions.prerequisites(ctx, inv, t, mustAsk || inv.Approved)
 	}
-	switch {
-	case err != nil:
+	if err != nil {
 		return plan{}, err
-	case mustAsk:
-		opening, err := p.approval(ctx, inv, t, earlier, args)
-		return plan{invocation.ToCard(opening), true}, err
-	case inv.Approved: // it runs on the basis that the user saw
-		return plan{stage: toRun(inv, token)}, nil
-	default:
-		basis, _, err := p.basis(ctx, inv, t, args)
-		return plan{stage: basis.Then(toRun(inv, token))}, err
 	}
+	if inv.Approved && !mustAsk { // it runs on the basis that the user saw
+		return plan{stage: toRun(inv, token)}, nil
+	}
+	b, err := p.basis(ctx, inv, t, args)
+	if err == nil && !mustAsk && t.action.Before != "" {
+		mustAsk, err = p.permissions.cannotRestore(ctx, inv, t, args, b.old)
+	}
+	if err != nil || !mustAsk {
+		return plan{stage: b.Then(toRun(inv, token))}, err
+	}
+	opening, err := approval(ctx, inv, t, earlier, args, b)
+	return plan{invocation.ToCard(opening), true}, err
 }
 
 // toRun claims the run for the token if this request can see it through.
@@ -69,28 +73,27 @@ func toRun(inv *records.Handle, token string) invocation.Stage {
 }
 
 // approval freezes the run's basis with the card that shows it.
-func (p *planner) approval(ctx context.Context, inv *records.Handle, t target, earlier []invocation.Card, args jsonval.Value) (invocation.Opening, error) {
-	basis, words, err := p.basis(ctx, inv, t, args)
-	if err != nil {
-		return invocation.Opening{}, err
+func approval(ctx context.Context, inv *records.Handle, t target, earlier []invocation.Card, args jsonval.Value, b basis) (invocation.Opening, error) {
+	card := inv.ApprovalCard(t.action, b.words, arguments.Labels(t.action))
+	if b.old != nil {
+		card.Old = named(b.old, args)
 	}
-	opening, err := inv.NextCard(ctx, earlier, inv.ApprovalCard(t.action, words, arguments.Labels(t.action)), t.action.CardTimeout())
-	if opening.Basis = basis; t.action.Risk.Exceeds(inv.Risk) { // the manifest changed while an earlier card waited
+	opening, err := inv.NextCard(ctx, earlier, card, t.action.CardTimeout())
+	if opening.Basis = b.Basis; t.action.Risk.Exceeds(inv.Risk) { // the manifest changed while an earlier card waited
 		opening.Risk = t.action.Risk
 	}
 	return opening, err
 }
 
-// askAfterAll raises the card for a tool that says it risks more than its manifest does.
-func (p *planner) askAfterAll(ctx context.Context, inv *records.Handle, t target, earlier []invocation.Card, risk manifest.Risk) (invocation.Opening, error) {
-	if inv.Sent() {
-		return invocation.Opening{}, refuse(invocation.Changed, "the app now marks it as %s, so it was not sent again", risk)
-	}
+// askAfterAll raises the card for a run that was claimed with no tap, and may not be sent without one.
+func (p *planner) askAfterAll(ctx context.Context, inv *records.Handle, t target, earlier []invocation.Card) (invocation.Opening, error) {
 	args, err := inv.Values.Load(ctx, inv.Args)
 	if err != nil {
 		return invocation.Opening{}, err
 	}
-	opening, err := p.approval(ctx, inv, t, earlier, args)
-	opening.Risk = risk
-	return opening, err
+	b, err := p.basis(ctx, inv, t, args)
+	if err != nil {
+		return invocation.Opening{}, err
+	}
+	return approval(ctx, inv, t, earlier, args, b)
 }

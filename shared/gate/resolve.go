@@ -60,6 +60,6 @@ func (g *Gate) resolve(ctx context.Context, inv *records.Handle, side invocation
 	if err != nil {
 		return err
 	}
-	success := g.results.success(ctx, inv, side, t, call.Finished(nil), invocation.Success{By: invocation.ByAdmin, Note: r.Note})
+	success := g.results.success(ctx, inv, attempt{side: side}, t, call.Finished(nil), invocation.Success{By: invocation.ByAdmin, Note: r.Note})
 	return inv.Move(ctx, inv.Confirm(side, success, g.records.Now()))
 }

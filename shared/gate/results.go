@@ -33,15 +33,16 @@ const (
 type results struct {
 	records *records.Records
 	sender  *sender
+	edits   *edits
 }
 
 // success works out what follows from a result. It cannot fail: whatever goes
 // wrong here, the outcome is still recorded.
-func (r *results) success(ctx context.Context, inv *records.Handle, side invocation.Side, t target, outcome call.Outcome, s invocation.Success) invocation.Success {
+func (r *results) success(ctx context.Context, inv *records.Handle, a attempt, t target, outcome call.Outcome, s invocation.Success) invocation.Success {
 	if outcome.Accepted {
 		s.Caveat = invocation.Accepted
 	}
-	if side == invocation.Undo {
+	if a.side == invocation.Undo {
 		return s
 	}
 	ctx, cancel := records.WithWriteReserve(ctx)
@@ -68,7 +69,7 @@ func (r *results) success(ctx context.Context, inv *records.Handle, side invocat
 		}
 	}
 	if t.action != nil && inv.OffersUndo(t.action) {
-		if s.Offer, err = r.offer(ctx, inv, t, outcome, s.Caveat); err != nil {
+		if s.Offer, err = r.offer(ctx, inv, t, outcome, s.Caveat, a.old); err != nil {
 			s.NoOffer = failureOf(ctx, err)
 			s.NoOffer.Text = text.Clip(s.NoOffer.Text, maxErrorLength)
 		}

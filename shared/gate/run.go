@@ -69,7 +69,7 @@ func (g *Gate) claimForClient(ctx context.Context, inv *records.Handle) (*Handou
 
 // handOut returns nil if the step cannot be sent, and has been held back.
 func (r *runner) handOut(ctx context.Context, inv *records.Handle, a attempt) (*Handout, error) {
-	t, request, err := r.prepare(ctx, inv, a.side)
+	t, request, err := r.prepare(ctx, inv, &a)
 	if err != nil {
 		if err := r.holdBack(ctx, inv, a, t, err); err != nil || inv.Step(a.side).State != invocation.Ready {
 			return nil, err

@@ -6,6 +6,7 @@ import (
 	"github.com/tapgate-dev/tapgate/shared/call"
 	"github.com/tapgate-dev/tapgate/shared/gate/records"
 	"github.com/tapgate-dev/tapgate/shared/invocation"
+	"github.com/tapgate-dev/tapgate/shared/jsonval"
 )
 
 // runner sees a claim through: it has the step sent, and makes the move that ends the attempt.
@@ -15,6 +16,7 @@ type runner struct {
 	permissions *permissions
 	sender      *sender
 	planner     *planner
+	edits       *edits
 	results     *results
 	collector   *collector
 }
@@ -25,6 +27,8 @@ type attempt struct {
 	token   string
 	awaited bool // by the invoke request
 	canHold bool // the call may stay open while a person answers
+	// old are an edit's old values, if they were read just ahead of this attempt.
+	old jsonval.Value
 	// contact is what has come of a run's claim so far, for whichever move ends it.
 	contact invocation.Contact
 }
@@ -33,7 +37,7 @@ type attempt struct {
 // process dies in between, the lease lapses and the step becomes unknown.
 func (r *runner) perform(ctx context.Context, inv *records.Handle, a attempt) error {
 	number := inv.Step(a.side).Attempt
-	t, request, err := r.prepare(ctx, inv, a.side)
+	t, request, err := r.prepare(ctx, inv, &a)
 	if err != nil {
 		return r.holdBack(ctx, inv, a, t, err)
 	}
@@ -63,7 +67,12 @@ func (r *runner) perform(ctx context.Context, inv *records.Handle, a attempt) er
 		})
 	case call.Riskier:
 		return r.park(ctx, inv, a, func(earlier []invocation.Card) (invocation.Opening, error) {
-			return r.planner.askAfterAll(ctx, inv, t, earlier, outcome.Risk)
+			if inv.Sent() {
+				return invocation.Opening{}, refuse(invocation.Changed, "the app now marks it as %s, so it was not sent again", outcome.Risk)
+			}
+			opening, err := r.planner.askAfterAll(ctx, inv, t, earlier)
+			opening.Risk = outcome.Risk
+			return opening, err
 		})
 	default:
 		ending := invocation.Ending{Why: failureIn(outcome.Outcome), Unknown: outcome.Status != call.Failed, By: invocation.ByApp}
@@ -75,7 +84,8 @@ func (r *runner) perform(ctx context.Context, inv *records.Handle, a attempt) er
 }
 
 // prepare builds the request for a step that has just been claimed.
-func (r *runner) prepare(ctx context.Context, inv *records.Handle, side invocation.Side) (target, outgoing, error) {
+func (r *runner) prepare(ctx context.Context, inv *records.Handle, a *attempt) (target, outgoing, error) {
+	side := a.side
 	t, args, err := r.targets.withArgs(ctx, inv, side)
 	if err != nil {
 		return t, outgoing{}, err
@@ -98,8 +108,34 @@ func (r *runner) prepare(ctx context.Context, inv *records.Handle, side invocati
 			request.Resume, err = resume(ctx, inv)
 		}
 	}
+	if err == nil {
+		err = r.checkEdit(ctx, inv, a, t, args, &request)
+	}
+	if err == nil && side == invocation.Run {
+		err = r.permissions.charge(ctx, inv, t, args)
+	}
 	if err == nil && !r.records.Now().Before(step.LeaseEnd()) {
 		err = errOutOfTime
 	}
 	return t, request, err
+}
+
+// checkEdit keeps an edit, or its undo, from replacing a later change. The time that it takes
+// comes out of the call's, so that both fit in the lease.
+func (r *runner) checkEdit(ctx context.Context, inv *records.Handle, a *attempt, t target, args jsonval.Value, request *outgoing) (err error) {
+	if inv.OldValues == "" {
+		return nil
+	}
+	began := r.records.Now()
+	if a.side == invocation.Undo {
+		request.IfMatch, err = r.edits.checkUndo(ctx, inv, t)
+	} else {
+		a.old, err = r.edits.checkRun(ctx, inv, t, args)
+	}
+	if err != nil {
+		return err
+	}
+	request.Timeout -= min(r.records.Now().Sub(began), request.Timeout/2)
+	request.AccessToken, request.account, err = r.sender.accessToken(ctx, inv, t) // the read may have had it renewed
+	return err
 }

@@ -53,6 +53,7 @@ type Card struct {
 	Body        string            `json:"b,omitempty"`
 	Label       string            `json:"l,omitempty"`      // of the button, or of the account
 	Labels      map[string]string `json:"labels,omitempty"` // of the arguments that have one
+	Old         jsonval.Value     `json:"old,omitzero"`     // the values that the arguments replace, by name
 	Editable    []string          `json:"edit,omitempty"`
 	Fields      jsonval.Value     `json:"fields,omitzero"` // a form.Form
 	URL         string            `json:"url,omitempty"`

@@ -49,6 +49,7 @@ const (
 	edited        store.Number = "edit"
 	preview       store.Text   = "prev"
 	sealedPreview store.Text   = "sprev"
+	oldValues     store.Text   = "old"
 	round         store.Text   = "round"
 	content       store.Text   = "cont"
 
@@ -58,6 +59,7 @@ const (
 	line           store.Text   = "line"
 	undoArgs       store.Text   = "uargs"
 	sealedUndoArgs store.Text   = "suargs"
+	undoCheck      store.Text   = "uchk"
 	connectLabel   store.Text   = "uconn"
 	actedAs        store.Text   = "acct"
 	turnedAway     store.Number = "away"
@@ -111,11 +113,11 @@ func Decode(item store.Item) (*Record, error) {
 		Answer: decodeAnswer(item), AnswerDigest: answerDigest.Of(item), Reason: reason.Of(item),
 		Approved: approved.Of(item) != 0, Edited: edited.Of(item) != 0,
 		Preview: Value(preview.Of(item)), SealedPreview: Value(sealedPreview.Of(item)),
-		Round: Value(round.Of(item)), Content: Value(content.Of(item)),
+		OldValues: Value(oldValues.Of(item)), Round: Value(round.Of(item)), Content: Value(content.Of(item)),
 
 		Result: Value(result.Of(item)), ResultCards: Value(resultCards.Of(item)), CollectAt: timeOf(collectAt, item),
 		Line: line.Of(item), UndoArgs: Value(undoArgs.Of(item)), UndoUntil: timeOf(undoUntil, item),
-		SealedUndoArgs: Value(sealedUndoArgs.Of(item)), ConnectLabel: connectLabel.Of(item),
+		SealedUndoArgs: Value(sealedUndoArgs.Of(item)), UndoCheck: Value(undoCheck.Of(item)), ConnectLabel: connectLabel.Of(item),
 		Contact: Contact{actedAs.Of(item), turnedAway.Of(item) != 0},
 
 		salt: salt.Of(item), history: history.Of(item),

@@ -28,6 +28,7 @@ type Record struct {
 	Edited        bool      // and changed Args on it
 	Preview       Value
 	SealedPreview Value // the true one, if a secret was taken out of Preview
+	OldValues     Value // what an edit replaces, by the argument of its inverse
 	Round         Value // Round: the questions that the app has asked
 	Content       Value // the answer to the last of them
 
@@ -38,6 +39,7 @@ type Record struct {
 	UndoArgs    Value
 	// SealedUndoArgs are the true ones, if a secret was taken out of UndoArgs.
 	SealedUndoArgs Value
+	UndoCheck      Value // UndoCheck
 	UndoUntil      time.Time
 	ConnectLabel   string // of the account that the last try at the undo lacked
 
@@ -80,6 +82,9 @@ func (v Value) Blob() (string, bool) { return strings.CutPrefix(string(v), "@") 
 
 // ProposedBy reports whether the request with the token is the one that created the record.
 func (r *Record) ProposedBy(token string) bool { return r.salt == token }
+
+// JustProposed reports whether nothing has happened since the request that created the record planned it.
+func (r *Record) JustProposed() bool { return r.Revision == 1 }
 
 // Sent reports whether the pending step has already reached its app once, in an
 // attempt now unknown or a round of questions. Nobody may then be told that

@@ -16,13 +16,14 @@ type Stage func(*draft)
 type Basis struct {
 	Summary                string
 	Preview, SealedPreview Value
+	OldValues              Value
 }
 
 // Then records the basis on the way to a stage.
 func (b Basis) Then(next Stage) Stage {
 	return func(d *draft) {
 		if b != (Basis{}) {
-			d.set(summary.To(b.Summary), preview.To(string(b.Preview)), sealedPreview.To(string(b.SealedPreview)))
+			d.set(summary.To(b.Summary), preview.To(string(b.Preview)), sealedPreview.To(string(b.SealedPreview)), oldValues.To(string(b.OldValues)))
 		}
 		next(d)
 	}
@@ -175,6 +176,7 @@ type Success struct {
 type Offer struct {
 	Line             string
 	Args, SealedArgs Value
+	Check            Value // UndoCheck
 	Route            Route
 }
 
@@ -194,7 +196,7 @@ func done(s Success) Stage {
 		if s.Offer != nil {
 			d.set(undo.state.To(string(Available)), undoUntil.To(d.now.Add(UndoWindow).UnixMilli()),
 				line.To(s.Offer.Line), undoArgs.To(string(s.Offer.Args)), undo.route.To(s.Offer.Route.encode())).
-				setValue(sealedUndoArgs, s.Offer.SealedArgs)
+				setValue(sealedUndoArgs, s.Offer.SealedArgs).setValue(undoCheck, s.Offer.Check)
 		}
 	}
 }

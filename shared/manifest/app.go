@@ -59,6 +59,7 @@ type Action struct {
 	Confirm            *Confirm               `json:"confirm,omitzero"`
 	ConfirmTemplate    string                 `json:"confirmTemplate,omitempty"`
 	ConfirmIf          jsonval.Value          `json:"confirmIf,omitzero"`
+	Budget             *Budget                `json:"budget,omitzero"`
 	Undo               *Undo                  `json:"undo,omitempty"`
 	Before             string                 `json:"before,omitempty"`
 	Preview            string                 `json:"preview,omitempty"`

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -104,4 +105,37 @@ func (u *Undo) Fill(in Sources) (jsonval.Value, error) {
 		return nil, fmt.Errorf("there is only null at %s", jsonval.Text(u.Args[known[0].Name]))
 	}
 	return jsonval.Object(known...), nil
+}
+
+// ToRestore picks the old values that the inverse must be given, and reports whether that
+// takes the whole write back. An edit that is its own inverse, and leaves alone what it is
+// not given, restores only what the write was given or what also changed: changed may be nil.
+func (a *Action) ToRestore(args, old jsonval.Value, changed func(argument string) bool) (restore jsonval.Value, whole bool) {
+	own := a.Undo.Action == a.ID
+	partial := own && (a.HTTP == nil || !strings.EqualFold(a.HTTP.Method, "PUT"))
+	given, found := maps.Collect(jsonval.Members(args)), maps.Collect(jsonval.Members(old))
+	whole = true
+	for argument := range given {
+		whole = whole && (!own || a.Undo.Args[argument] != nil)
+	}
+	var members []jsonval.Member
+	for _, argument := range a.Undo.From(FromBefore) {
+		switch {
+		case partial && given[argument] == nil && (changed == nil || !changed(argument)):
+		case found[argument] == nil:
+			whole = false
+		default:
+			members = append(members, jsonval.Member{Name: argument, Value: found[argument]})
+		}
+	}
+	return jsonval.Object(members...), whole
+}
+
+// Only returns the undo with just those arguments that the object has.
+func (u *Undo) Only(object jsonval.Value) Undo {
+	only := Undo{Action: u.Action, Args: map[string]jsonval.Value{}}
+	for argument := range jsonval.Members(object) {
+		only.Args[argument] = u.Args[argument]
+	}
+	return only
 }

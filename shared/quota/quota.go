@@ -1,5 +1,5 @@
-// Package quota stops an agent in a loop from burying a user in cards, or from
-// filling their partition. Counting is done by sampling the table's stream, and
+// Package quota stops an agent in a loop from burying a user in cards or in untapped writes,
+// and from filling their partition. Counting is done by sampling the table's stream, and
 // only a user who nears a limit is counted exactly, so other users' requests
 // cost no extra read.
 package quota
@@ -19,8 +19,6 @@ import (
 )
 
 const (
-	// MaxOpenCards is about how many cards one user can have open.
-	MaxOpenCards = 2000
 	// partitionBytes leaves room under DynamoDB's 10 GB for one partition of a
 	// table with local indexes. A full one would refuse finishing writes.
 	partitionBytes = 8 << 30
@@ -28,10 +26,6 @@ const (
 	deletionLag = 3 * day
 	day         = 24 * time.Hour
 
-	// From nearOpenCards on, each new card costs a count. The cards that are left
-	// all escape the sampling once in 400,000 times, and the next sample mends that.
-	nearOpenCards  = MaxOpenCards - 200
-	cardsPerSample = 16
 	bytesPerSample = 256 << 10
 )
 
@@ -43,10 +37,12 @@ type Quota struct {
 	Registry  *registry.Registry
 	Now       func() time.Time
 	Retention time.Duration
+
+	seen recentWrites
 }
 
-// Check refuses a new invocation or upload for a user who is at a limit.
-func (q *Quota) Check(ctx context.Context, owner store.Owner, raisesCard bool) error {
+// Check refuses a new invocation or upload for a user who has filled the day's records.
+func (q *Quota) Check(ctx context.Context, owner store.Owner) error {
 	if near, err := q.Registry.NearQuota(ctx, owner); err != nil || !near {
 		return err
 	}
@@ -57,29 +53,14 @@ func (q *Quota) Check(ctx context.Context, owner store.Owner, raisesCard bool) e
 	if usedBytes.Of(usage) >= q.dailyBytes() {
 		return problem.New(problem.TooManyInvocations, "this user's invocations and files have filled today's %d MB of records; more can be added after midnight UTC", q.dailyBytes()>>20)
 	}
-	if !raisesCard {
-		return nil
-	}
-	open, err := q.openCards(ctx, owner)
-	if err == nil && open >= MaxOpenCards {
-		return problem.New(problem.TooManyCards, "this user has %d open cards; withdraw some, or wait for answers", open)
-	}
-	return err
+	return nil
 }
 
 // Watch looks at a record as a move left it, and marks a user who nears a limit.
 func (q *Quota) Watch(ctx context.Context, record *invocation.Record, item store.Item) error {
 	opened, owner := record.Events.Has(invocation.CardOpened), record.ID.Owner()
-	if opened && rand.IntN(cardsPerSample) == 0 {
-		open, err := q.openCards(ctx, owner)
-		if err != nil {
-			return err
-		}
-		if open >= nearOpenCards {
-			if err := q.Registry.MarkNearQuota(ctx, owner); err != nil {
-				return err
-			}
-		}
+	if err := errors.Join(q.watchCards(ctx, record), q.watchWrites(ctx, record)); err != nil {
+		return err
 	}
 	if opened || record.Events.Has(invocation.Finished) {
 		return q.Charge(ctx, owner, item)
@@ -108,15 +89,4 @@ func (q *Quota) dailyBytes() int64 { return partitionBytes / int64((q.Retention+
 
 func (q *Quota) today(owner store.Owner) store.Key {
 	return owner.Key("q#" + q.Now().UTC().Format(time.DateOnly))
-}
-
-// openCards counts no further than the limit. One page of the index holds that many.
-func (q *Quota) openCards(ctx context.Context, owner store.Owner) (int, error) {
-	query := invocation.OpenCards(owner, q.Now())
-	query.Count, query.Limit = true, MaxOpenCards
-	page, err := q.Store.Query(ctx, query)
-	if err != nil {
-		return 0, fmt.Errorf("counting a user's open cards: %w", err)
-	}
-	return page.Count, nil
 }

@@ -88,8 +88,10 @@ func (d *Draft) CheckLinks() error {
 		if action.Undo != nil && merged.Action(action.Undo.Action) == nil {
 			fault("/actions", "the console action %s needs %s as its inverse", action.ID, action.Undo.Action)
 		}
-		if action.Preview != "" && merged.Action(action.Preview) == nil {
-			fault("/actions", "the console action %s needs %s as its preview", action.ID, action.Preview)
+		for key, read := range map[string]string{"preview": action.Preview, "before": action.Before} {
+			if read != "" && merged.Action(read) == nil {
+				fault("/actions", "the console action %s needs %s as its %s", action.ID, read, key)
+			}
 		}
 	}
 	return problem.InFields(problem.InvalidManifest, "the manifest", faults)

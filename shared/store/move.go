@@ -104,6 +104,9 @@ func (n Number) Of(item Item) int64 { v, _ := item[string(n)].(int64); return v 
 // Is holds when the attribute has the value.
 func (n Number) Is(value int64) Clause { return Clause{string(n), OneOf, []any{value}} }
 
+// IsNot holds when the attribute has any other value.
+func (n Number) IsNot(value int64) Clause { return Clause{string(n), NoneOf, []any{value}} }
+
 // Below holds when the attribute is there and less than the value.
 func (n Number) Below(value int64) Clause { return Clause{string(n), Below, []any{value}} }
 

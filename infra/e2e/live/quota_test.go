@@ -28,9 +28,18 @@ func TestAnAgentCannotBuryAUserInCards(t *testing.T) {
 	eachShop(t, func(t *testing.T, s shop) {
 		first := s.Agent.With("Idempotency-Key", "first")
 		card := first.Invoke(proposal("pay")).Card()
-		accepted, refusal := s.flood(proposal("pay"), 2*quota.MaxOpenCards)
-		refusal.Refused(429, "too_many_cards")
-		if accepted < quota.MaxOpenCards-1 {
+		looped, refusal := s.flood(proposal("pay"), quota.MaxOpenCards)
+		refusal.Refused(429, "too_many_cards").Mentions("detail", "this conversation")
+		if looped < quota.MaxConversationCards-1 {
+			t.Errorf("the conversation was refused after %d cards", looped+1)
+		}
+		s.propose("pay", object{"conversation": "c_2"}).Want("state", "waiting")
+
+		noConversation := proposal("pay")
+		delete(noConversation, "conversation")
+		accepted, refusal := s.flood(noConversation, 2*quota.MaxOpenCards)
+		refusal.Refused(429, "too_many_cards").Mentions("detail", "this user")
+		if accepted += looped + 1; accepted < quota.MaxOpenCards-1 {
 			t.Errorf("it was refused after %d cards", accepted+1)
 		}
 
@@ -41,7 +50,7 @@ func TestAnAgentCannotBuryAUserInCards(t *testing.T) {
 
 		for _, open := range s.ada.Get("/v1/cards?limit=100").Each("cards", "id") {
 			s.ada.Respond(open, "decline").OK()
-			if s.Agent.Invoke(proposal("pay")).Status == http.StatusOK {
+			if s.Agent.Invoke(noConversation).Status == http.StatusOK {
 				return
 			}
 		}

@@ -111,7 +111,7 @@ func checkInverse(stored *manifest.App, owner string, inverse *manifest.Action) 
 	}
 	var users []string
 	for _, action := range stored.Actions {
-		if action.Preview == old.ID || action.Undo != nil && action.Undo.Action == old.ID {
+		if action.Preview == old.ID || action.Before == old.ID || action.Undo != nil && action.Undo.Action == old.ID {
 			users = append(users, action.ID)
 		}
 	}

@@ -30,8 +30,10 @@ func (r Reason) Always() bool { return r.holds == nil }
 
 // Proposal is what the reasons go by.
 type Proposal struct {
-	User                                string
-	Args                                jsonval.Value
+	User string
+	Args jsonval.Value
+	// Restore holds the old values that the inverse would be given, once they have been read.
+	Restore                             jsonval.Value
 	HasFiles, InverseOffered, DrawsLine bool
 	// WithFiles returns an action's arguments as its app would get them.
 	WithFiles func(action *manifest.Action, args jsonval.Value) (jsonval.Value, error)
@@ -75,6 +77,12 @@ func Reasons(stored *registry.App, app *manifest.App, action *manifest.Action) (
 			return matches || !decided
 		})
 	}
+	if budget := action.Budget; budget != nil { // the gate charges it once the run is claimed
+		when("The user is past its budget, or an amount is missing or negative: "+string(jsonval.Of(budget)), func(p Proposal) bool {
+			_, ok := budget.Amounts(p.Args)
+			return !ok
+		})
+	}
 	if read && arguments.Outline(action).TakesFiles {
 		when("It is given a file.", func(p Proposal) bool { return p.HasFiles })
 	}
@@ -114,21 +122,32 @@ func UndoReasons(stored *registry.App, app *manifest.App, action *manifest.Actio
 			holds: func(p Proposal) (bool, error) { return p.UndoHasFailed() },
 		})
 	}
-	if fromResult := undo.From(manifest.FromResult); len(fromResult) < len(given) {
-		reasons = append(reasons, Reason{
-			Text: "An argument that its undo needs is left out, is refused by the inverse's schema, or cannot go into the inverse's request.",
-			holds: func(p Proposal) (bool, error) {
-				known, ok := arguments.ForeseeInverse(undo, inverse, manifest.Sources{Args: p.Args})
-				if !ok {
-					return true, nil
-				}
-				known, err := p.WithFiles(inverse, known)
-				request := call.Request{App: app, Action: inverse, User: p.User, Args: known, Undo: true}
-				return call.Buildable(request, call.AnySecret, fromResult...) != nil, err
-			},
-		})
+	if len(undo.From(manifest.FromResult)) < len(given) {
+		why := "An argument that its undo needs is left out, is refused by the inverse's schema, or cannot go into the inverse's request."
+		if action.Before != "" {
+			why += " So it is for an old value, or when “" + app.Action(action.Before).Name + "” fails to give them."
+		}
+		reasons = append(reasons, Reason{Text: why, holds: func(p Proposal) (bool, error) {
+			fits, err := InverseFits(app, action, p)
+			return !fits, err
+		}})
 	}
 	return reasons
+}
+
+// InverseFits reports whether the inverse can be sent, as far as that shows before the action runs.
+func InverseFits(app *manifest.App, action *manifest.Action, p Proposal) (bool, error) {
+	inverse, toCome := app.Action(action.Undo.Action), action.Undo.From(manifest.FromResult)
+	if p.Restore == nil {
+		toCome = append(toCome, action.Undo.From(manifest.FromBefore)...)
+	}
+	known, ok := arguments.ForeseeInverse(action.Undo, inverse, manifest.Sources{Args: p.Args, Restore: p.Restore})
+	if !ok {
+		return false, nil
+	}
+	known, err := p.WithFiles(inverse, known)
+	request := call.Request{App: app, Action: inverse, User: p.User, Args: known, Undo: true}
+	return call.Buildable(request, call.AnySecret, toCome...) == nil, err
 }
 
 func itsInverse(app *manifest.App, action *manifest.Action) string {

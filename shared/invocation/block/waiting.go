@@ -3,6 +3,7 @@ package block
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -37,6 +38,7 @@ type argument struct {
 	Name     string        `json:"name"`
 	Label    string        `json:"label"`
 	Value    jsonval.Value `json:"value"`
+	Old      jsonval.Value `json:"old,omitzero"`
 	Editable bool          `json:"editable"`
 }
 
@@ -159,8 +161,9 @@ func (s *Scene) words(card invocation.Card) (title, body string) {
 // arguments are all of them, whole: what is shown is what will run.
 func (s *Scene) arguments(card invocation.Card) []argument {
 	var shown []argument
+	old := maps.Collect(jsonval.Members(manifest.PlainNumbers(card.Old)))
 	for name, value := range jsonval.Members(s.Args) {
-		shown = append(shown, argument{name, cmp.Or(card.Labels[name], name), manifest.PlainNumbers(value), slices.Contains(card.Editable, name)})
+		shown = append(shown, argument{name, cmp.Or(card.Labels[name], name), manifest.PlainNumbers(value), old[name], slices.Contains(card.Editable, name)})
 	}
 	return shown
 }

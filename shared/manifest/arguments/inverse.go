@@ -16,7 +16,7 @@ func ForeseeInverse(u *manifest.Undo, inverse *manifest.Action, in manifest.Sour
 	if !slices.Equal(missing, u.From(manifest.FromResult)) {
 		return nil, false
 	}
-	known, allKnown := jsonval.Object(members...), len(missing) == 0
+	known, allKnown := jsonval.Object(members...), len(missing) == 0 && (in.Restore != nil || len(u.From(manifest.FromBefore)) == 0)
 	for _, fault := range CheckSchema(inverse, known) {
 		at := slices.Collect(jsontext.Pointer(fault.Pointer).Tokens())
 		if allKnown || len(at) > 0 && jsonval.Get(known, at[0]) != nil { // the result may mend any other

@@ -115,13 +115,17 @@ func TestAWellWrittenManifestHasNoFindings(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	manual, err := os.ReadFile("../../../docs/manifests.md")
-	if err != nil {
-		t.Fatal(err)
+	texts := []string{string(data)}
+	for _, page := range []string{"manifests.md", "edits.md"} {
+		manual, err := os.ReadFile("../../../docs/" + page)
+		if err != nil {
+			t.Fatal(err)
+		}
+		_, example, _ := strings.Cut(string(manual), "```yaml\n")
+		example, _, _ = strings.Cut(example, "```")
+		texts = append(texts, example)
 	}
-	_, example, _ := strings.Cut(string(manual), "```yaml\n")
-	example, _, _ = strings.Cut(example, "```")
-	for _, text := range []string{string(data), example} {
+	for _, text := range texts {
 		if findings := review.File([]byte(text), unset); findings != nil {
 			t.Errorf("%+v", findings)
 		}

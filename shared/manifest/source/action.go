@@ -64,6 +64,9 @@ func (l *loader) checkAction(e entry) {
 	if e.Preview != "" {
 		l.checkRead(e, "preview", e.Preview)
 	}
+	if e.Budget != nil {
+		l.checkBudget(e)
+	}
 	if e.Before != "" {
 		l.checkBefore(e)
 	}

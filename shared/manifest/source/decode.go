@@ -59,7 +59,7 @@ func (l *loader) decode(from *node, to reflect.Value, at place) {
 		to.SetBool(l.expect(from, boolean, at) && strings.EqualFold(from.text, "true"))
 	case reflect.Int:
 		if l.expect(from, number, at) {
-			to.SetInt(l.seconds(from.text, at))
+			to.SetInt(l.count(from.text, at))
 		}
 	default:
 		if from.bare && from.kind != null || l.expect(from, stringKind, at) {
@@ -82,14 +82,18 @@ func (l *loader) expect(from *node, want kind, at place) bool {
 	return false
 }
 
-func (l *loader) seconds(written string, at place) int64 {
+func (l *loader) count(written string, at place) int64 {
 	whole, fraction, _ := strings.Cut(jsonNumber(written), ".")
-	seconds, _ := strconv.ParseInt(whole, 10, 32) // 0 if it is no number, and saturated if too large
-	if seconds < 1 || whole[0] == '0' || strings.Trim(fraction, "0") != "" {
-		l.fault(at, "must be a whole number of seconds, 1 or more")
+	count, _ := strconv.ParseInt(whole, 10, 32) // 0 if it is no number, and saturated if too large
+	if count < 1 || whole[0] == '0' || strings.Trim(fraction, "0") != "" {
+		unit := " of seconds"
+		if at[len(at)-1] == "calls" {
+			unit = ""
+		}
+		l.fault(at, "must be a whole number%s, 1 or more", unit)
 		return 0
 	}
-	return seconds
+	return count
 }
 
 func (l *loader) decodeStruct(from *node, to reflect.Value, at place) {

@@ -61,6 +61,10 @@ func (l *loader) checkBefore(e entry) {
 		l.fault(at, "cannot go with runs: client, on the action or on its inverse")
 	default:
 		l.checkRead(e, "before", e.Before)
+		read := e.app.Action(e.Before)
+		if i := slices.IndexFunc(e.Editable, func(name string) bool { return read != nil && arguments.Outline(read).Property(name) != nil }); i >= 0 {
+			l.fault(e.at.in("editable"), "%s says what %s reads, so an edit would leave the card's old values stale", phrase.Quote(e.Editable[i]), read.ID)
+		}
 	}
 }
 
