@@ -113,7 +113,7 @@ accounts: {acme: ` + account + "}}"
 		{`before: remove, undo: {action: a, args: {id: /before/id}}`, `"remove" cannot be a before: it runs before the user approves`},
 		{`budget: {seconds: 60}`, `must have calls, sum or both`},
 		{`budget: {calls: 5}`, `seconds line 4: must be given`},
-		{`budget: {calls: 0.5, seconds: 60}`, `must be a whole number, 1 or more`},
+		{`budget: {calls: 0.5, sum: {n: 1}, seconds: 60}`, `must be a whole number, 1 or more`},
 		{`budget: {sum: {amount: -1}, seconds: 60}`, `must be a number, 0 or more`},
 		{`input: {properties: {amount: {}}}, budget: {sum: {amout: 1}, seconds: 60}`, `did you mean "amount"?`},
 		{`undo: {action: remove}`, `/undo/args line 4: "args" is required`},

@@ -30,13 +30,14 @@ export interface components {
          *     - `no_answer`: it was sent, and no answer came
          *     - `invalid`: the request could not be built, or the app's preview or question could not be used
          *     - `changed`: the app or the action is gone, off or different now
+         *     - `overtaken`: what an edit or its undo would replace has been changed since
          *     - `not_connected`, `other_account`: the account that it needs is not connected, or another one is
          *     - `unavailable`: Tapgate, or the account's provider, is having an outage
          *     - `timed_out`: its time ran out before it could start
          *     - `settled`: an admin found that it did not happen
          * @enum {string}
          */
-        ErrorCode: "refused" | "app_error" | "unreachable" | "no_answer" | "invalid" | "changed" | "not_connected" | "other_account" | "unavailable" | "timed_out" | "settled";
+        ErrorCode: "refused" | "app_error" | "unreachable" | "no_answer" | "invalid" | "changed" | "overtaken" | "not_connected" | "other_account" | "unavailable" | "timed_out" | "settled";
         Problem: {
             type: string;
             title: string;
@@ -297,7 +298,7 @@ export interface components {
             undo?: components["schemas"]["Undo"];
             action_label?: string;
             risk?: components["schemas"]["Risk"];
-            /** @description Empty for a panel, once the card has closed with nothing sent. */
+            /** @description Empty for a panel, once the card has closed with nothing sent. For an edit, `old` is what `value` replaces. */
             args?: components["schemas"]["Argument"][];
             files?: components["schemas"]["File"][];
             fields?: components["schemas"]["Field"][];
@@ -323,6 +324,7 @@ export interface components {
             name: string;
             label: string;
             value: components["schemas"]["AnyJSON"];
+            old?: components["schemas"]["AnyJSON"];
             editable: boolean;
         };
         Answer: {
