@@ -12,9 +12,9 @@ import (
 
 const (
 	// Lambda refuses a queue that hides a message for less than the worker may run.
-	hiddenFor = 16 * time.Minute
+	visibilityTimeout = 16 * time.Minute
 	// SQS's limit.
-	keptFor = 14 * day
+	queueRetention = 14 * day
 )
 
 // queue is one of the worker's two. Webhooks have their own, so that a broken
@@ -35,7 +35,7 @@ func (t *Tapgate) addQueues() {
 func (t *Tapgate) newQueue(id string, batchSize, tries int) queue {
 	deadLetters := t.newSQS(id+"DeadLetters", &awssqs.QueueProps{})
 	live := t.newSQS(id+"Queue", &awssqs.QueueProps{
-		VisibilityTimeout: duration(hiddenFor),
+		VisibilityTimeout: duration(visibilityTimeout),
 		DeadLetterQueue:   &awssqs.DeadLetterQueue{Queue: deadLetters, MaxReceiveCount: jsii.Number(tries)},
 	})
 	return queue{live, deadLetters, batchSize}
@@ -44,7 +44,7 @@ func (t *Tapgate) newQueue(id string, batchSize, tries int) queue {
 func (t *Tapgate) newSQS(id string, props *awssqs.QueueProps) awssqs.Queue {
 	props.Encryption = awssqs.QueueEncryption_SQS_MANAGED
 	props.EnforceSSL = jsii.Bool(true)
-	props.RetentionPeriod = duration(keptFor)
+	props.RetentionPeriod = duration(queueRetention)
 	return awssqs.NewQueue(t.Construct, &id, props)
 }
 
@@ -62,8 +62,8 @@ func (t *Tapgate) feedFromQueues(worker awslambda.Function) {
 	}
 }
 
-// hasEvents passes the writes that announce something. It drops deletions, which
-// have no new image. "exists" works only on a leaf, hence the S.
+// hasEvents passes the writes that have events, which are stored in the attribute "news". It
+// drops deletions, which have no new image. "exists" works only on a leaf, hence the S.
 const hasEvents = `{"dynamodb":{"NewImage":{"news":{"S":[{"exists":true}]}}}}`
 
 func (t *Tapgate) feedFromStream(dispatch awslambda.Function) {

@@ -52,7 +52,7 @@ func FromContext(app awscdk.App, dist string) (awscdk.Stack, error) {
 	return stack, nil
 }
 
-// settings are the props, and what stands for those that text cannot hold.
+// settings are the props, with text such as a VPC's id in place of those that are CDK objects.
 type settings struct {
 	Props
 	alarmEmail, vpc         string

@@ -28,14 +28,9 @@ type Route struct {
 	Handle func(*Request) (any, error)
 }
 
-// Authenticator turns a bearer credential into a caller.
-type Authenticator interface {
-	Authenticate(ctx context.Context, bearer string) (auth.Caller, error)
-}
-
 // Server turns routes into handlers.
 type Server struct {
-	Auth Authenticator
+	Auth *auth.Authenticator
 	Log  *logline.Log
 	Now  func() time.Time
 }
@@ -111,8 +106,8 @@ func (s Server) handle(route Route, r *Request) (value any, err error) {
 		if route.Callers != 0 {
 			return nil, err
 		}
-		// A route with no credential is opened by a browser, and a person needs its
-		// page and no JSON. It acts on no part of the query.
+		// A route with no credential is opened in a browser, where a person needs its page
+		// rather than a JSON error. So it is served, as if there were no query.
 		r.Note("code", string(problem.InvalidRequest))
 		r.Request = r.Clone(r.Context())
 		r.URL.RawQuery = ""

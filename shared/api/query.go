@@ -8,8 +8,8 @@ import (
 	"github.com/tapgate-dev/tapgate/shared/problem"
 )
 
-// checkQuery refuses a query of which URL.Query and Get would drop a part. A
-// filter that is dropped gives an answer to another question than was asked.
+// checkQuery refuses a query of which URL.Query and Get would silently drop a part.
+// A dropped filter would return more than the caller asked for.
 func checkQuery(query string) error {
 	seen := map[string]bool{}
 	for pair := range strings.SplitSeq(query, "&") {

@@ -52,6 +52,17 @@ func (r *Request) Decode(v any) error {
 	return nil
 }
 
+// WithBody makes a Route's Handle from a handler that takes the decoded body.
+func WithBody[Body any](handle func(*Request, Body) (any, error)) func(*Request) (any, error) {
+	return func(r *Request) (any, error) {
+		var body Body
+		if err := r.Decode(&body); err != nil {
+			return nil, err
+		}
+		return handle(r, body)
+	}
+}
+
 // Page reads the limit and cursor parameters.
 func (r *Request) Page() (page.Request, error) {
 	limit, err := r.Number("limit", page.DefaultLimit, 1, page.MaxLimit)

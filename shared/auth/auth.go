@@ -71,7 +71,7 @@ func refuse(format string, args ...any) (Caller, error) {
 	return Caller{}, problem.New(problem.Unauthenticated, format, args...)
 }
 
-// key can trust the kind, because the prefix is part of what was hashed.
+// key checks an API key. The kind that its prefix claims can be trusted, because the stored digest covers the prefix.
 func (a *Authenticator) key(ctx context.Context, kind Kind, key string) (Caller, error) {
 	id, err := a.config.Registry.FindKey(ctx, key)
 	if err == nil && id == "" && kind == Admin {
@@ -104,10 +104,7 @@ func (a *Authenticator) FirstAdminKey(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("fetching the first admin key: %w", err)
 	}
-	if len(values) == 0 {
-		return "", nil
-	}
-	return values[0], nil
+	return cmp.Or(values...), nil
 }
 
 // valuesOf returns nothing for a secret that this function was not given.

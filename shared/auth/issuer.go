@@ -1,6 +1,7 @@
 package auth
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"net/url"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/MicahParks/jwkset"
@@ -41,9 +43,8 @@ type issuer struct {
 	allowHTTP bool
 	transport *http.Transport
 
-	fetching sync.Mutex // held for a fetch, which tokens with a known key do not wait for
-	mu       sync.Mutex
-	latest   issuerKeys
+	fetching sync.Mutex                 // held for a fetch, which tokens with a known key do not wait for
+	latest   atomic.Pointer[issuerKeys] // nil before the first fetch
 }
 
 func newIssuer(url string, allowHTTP bool) *issuer {
@@ -63,11 +64,7 @@ func (k issuerKeys) find(token *jwt.Token, now time.Time, maxAge time.Duration) 
 	return k.keys.Keyfunc(token)
 }
 
-func (i *issuer) current() issuerKeys {
-	i.mu.Lock()
-	defer i.mu.Unlock()
-	return i.latest
-}
+func (i *issuer) current() issuerKeys { return *cmp.Or(i.latest.Load(), &issuerKeys{}) }
 
 func (i *issuer) key(ctx context.Context, token *jwt.Token, now time.Time) (any, error) {
 	now = now.Round(0) // the wall clock is sure to move while a function is frozen
@@ -101,9 +98,7 @@ func (i *issuer) refetch(ctx context.Context, now time.Time) issuerKeys {
 	if err == nil {
 		latest.keys, latest.fetched = keys, now
 	}
-	i.mu.Lock()
-	defer i.mu.Unlock()
-	i.latest = latest
+	i.latest.Store(&latest)
 	return latest
 }
 

@@ -51,7 +51,7 @@ type Upload struct {
 const (
 	// Expiring blobs are deleted by the bucket, ExpiringGraceDays after the
 	// retention period.
-	Expiring = "passing"
+	Expiring = "passing" // stored in keys, so it cannot follow the name
 	// Saved blobs stay until their user is deleted.
 	Saved = "saved"
 )

@@ -4,6 +4,7 @@ package jsonval
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -59,18 +60,8 @@ func Explain(err error) error {
 }
 
 func kindName(kind jsontext.Kind) string {
-	switch kind {
-	case '"':
-		return "that string"
-	case '0':
-		return "that number"
-	case '{':
-		return "an object"
-	case '[':
-		return "an array"
-	default:
-		return kind.String()
-	}
+	names := map[jsontext.Kind]string{'"': "that string", '0': "that number", '{': "an object", '[': "an array"}
+	return cmp.Or(names[kind], kind.String())
 }
 
 // Of encodes a value of Tapgate's own types, none of which can fail to encode.

@@ -5,6 +5,7 @@ package logline
 
 import (
 	"context"
+	"errors"
 	"io"
 	"log/slog"
 	"slices"
@@ -48,17 +49,17 @@ func New(out io.Writer, stage string) *Log {
 }
 
 type line struct {
-	mu      sync.Mutex
-	notes   []slog.Attr
-	counted []Metric
-	faults  faults
+	mu     sync.Mutex
+	notes  []slog.Attr
+	counts map[Metric]int
+	faults faults
 }
 
 type contextKey struct{}
 
 // Begin starts a line that Note, Count and Fault add to, and that end writes.
 func (l *Log) Begin(ctx context.Context, function string) (_ context.Context, end func()) {
-	began, current := time.Now(), &line{notes: make([]slog.Attr, 0, 12)}
+	began, current := time.Now(), &line{notes: make([]slog.Attr, 0, 12), counts: map[Metric]int{}}
 	return context.WithValue(ctx, contextKey{}, current), func() {
 		current.mu.Lock()
 		defer current.mu.Unlock()
@@ -69,7 +70,7 @@ func (l *Log) Begin(ctx context.Context, function string) (_ context.Context, en
 			record.AddAttrs(slog.String("error", current.faults.String()))
 		}
 		record.AddAttrs(append(current.notes, slog.Float64("ms", float64(now.Sub(began).Microseconds())/1000))...)
-		record.AddAttrs(metrics(current.counted, now)...)
+		record.AddAttrs(metrics(current.counts, now)...)
 		_ = l.handler.Handle(ctx, record) // there is nowhere left to report a broken log
 	}
 }
@@ -84,13 +85,26 @@ func Note(ctx context.Context, name string, value any) {
 
 // Count adds one to a metric.
 func Count(ctx context.Context, metric Metric) {
-	edit(ctx, func(l *line) { l.counted = append(l.counted, metric) })
+	edit(ctx, func(l *line) { l.counts[metric]++ })
 }
 
-// Fault records an error of Tapgate's own, or of AWS's, beside any before it.
+// Fault records an error of Tapgate's own, or of AWS's, beside any before it. It ignores nil.
 func Fault(ctx context.Context, err error) {
+	if err == nil {
+		return
+	}
 	Count(ctx, Errors)
 	edit(ctx, func(l *line) { l.faults.add(err.Error()) })
+}
+
+// Fault writes a line of its own for an error that belongs to no request or job. It ignores
+// nil, and the error of a cancelled context.
+func (l *Log) Fault(function string, err error) {
+	if err != nil && !errors.Is(err, context.Canceled) {
+		ctx, end := l.Begin(context.Background(), function)
+		Fault(ctx, err)
+		end()
+	}
 }
 
 func edit(ctx context.Context, change func(*line)) {
@@ -101,31 +115,16 @@ func edit(ctx context.Context, change func(*line)) {
 	}
 }
 
-func metrics(counted []Metric, now time.Time) []slog.Attr {
-	if len(counted) == 0 {
+// metrics spells the counts in CloudWatch's embedded metric format.
+func metrics(counts map[Metric]int, now time.Time) (attrs []slog.Attr) {
+	if len(counts) == 0 {
 		return nil
 	}
-	counts := map[Metric]int{}
-	for _, metric := range counted {
-		counts[metric]++
-	}
-	var attrs []slog.Attr
-	var names []definition
+	var names []map[string]Metric
 	for metric, count := range counts {
 		attrs = append(attrs, slog.Int(string(metric), count))
-		names = append(names, definition{Name: metric, Unit: "Count"})
+		names = append(names, map[string]Metric{"Name": metric, "Unit": "Count"})
 	}
-	directives := []directive{{Namespace: Namespace, Dimensions: [][]string{{"Stage"}}, Metrics: names}}
+	directives := []map[string]any{{"Namespace": Namespace, "Dimensions": [][]string{{"Stage"}}, "Metrics": names}}
 	return append(attrs, slog.Group("_aws", "Timestamp", now.UnixMilli(), "CloudWatchMetrics", jsonval.Of(directives)))
-}
-
-type directive struct {
-	Namespace  string
-	Dimensions [][]string
-	Metrics    []definition
-}
-
-type definition struct {
-	Name Metric
-	Unit string
 }

@@ -37,7 +37,7 @@ func (d *Dispatcher) changeOf(ctx context.Context, r *invocation.Record) (change
 	values := d.Records.Of(r).Values
 	scene.Cards, errs[0] = records.Decode[[]invocation.Card](ctx, values, r.Cards)
 	scene.ResultCards, errs[1] = records.Decode[invocation.ResultCards](ctx, values, r.ResultCards)
-	for _, err := range errs { // it fails only where trying again can help
+	for _, err := range errs { // only an error that a retry could cure fails the dispatch
 		if errors.Is(err, records.ErrDamaged) {
 			logline.Fault(ctx, err)
 		} else if err != nil && !records.ValueGone(err) {

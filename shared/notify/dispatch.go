@@ -91,19 +91,19 @@ func (d *Dispatcher) Dispatch(ctx context.Context, writes []Write) (done int) {
 
 	// Nothing here is worth sending the batch again for: clients list after a
 	// hang-up and every minute, and the quota only samples.
-	var extras sync.WaitGroup
-	defer extras.Wait()
+	var bestEffort sync.WaitGroup
+	defer bestEffort.Wait()
 	for owner, theirs := range messages {
 		if d.Sockets != nil {
-			extras.Go(func() { report(ctx, d.Sockets.Push(ctx, owner, distinct(theirs))) })
+			bestEffort.Go(func() { logline.Fault(ctx, d.Sockets.Push(ctx, owner, distinct(theirs))) })
 		}
 	}
-	extras.Go(func() { d.watch(ctx, writes) })
+	bestEffort.Go(func() { d.watchQuota(ctx, writes) })
 
 	afterUnread, unreadErr := d.keepUnread(ctx, writes[:done])
 	afterWork, workErr := wakeups(writes).send(ctx, d.Queues.Work, afterUnread)
 	afterWebhooks, webhookErr := webhooks.send(ctx, d.Queues.Webhooks, afterWork)
-	report(ctx, errors.Join(planErr, unreadErr, workErr, webhookErr))
+	logline.Fault(ctx, errors.Join(planErr, unreadErr, workErr, webhookErr))
 	return afterWebhooks
 }
 
@@ -150,7 +150,7 @@ func (d *Dispatcher) plan(ctx context.Context, i int, w Write, webhooks *outbox,
 	return err
 }
 
-// distinct drops repeats: a client reads what stands by now, so once is enough.
+// distinct drops repeats. A message only makes a client read the current state, so one is enough.
 func distinct(messages []socket.Message) []socket.Message {
 	seen := map[socket.Message]bool{}
 	return slices.DeleteFunc(messages, func(m socket.Message) bool {
@@ -160,13 +160,14 @@ func distinct(messages []socket.Message) []socket.Message {
 	})
 }
 
-// spareWakeups are when a step is visited again, after it became ready. A message
+// spareWakeups are how long after a step became ready the worker is woken for it again.
+// A message
 // whose worker was throttled or crashed can stay hidden for longer than
 // invocation.ReadyWindow, since Lambda refuses a queue that hides one for less
 // than the worker may run.
 var spareWakeups = [...]time.Duration{time.Minute, 5 * time.Minute}
 
-// wakeups calls for a wakeup to each invocation that its latest write left
+// wakeups returns a job for each invocation that its latest write left
 // pending. A claim that has finished within the batch gets none.
 func wakeups(writes []Write) *outbox {
 	latest := map[invocation.ID]*invocation.Record{}
@@ -194,7 +195,8 @@ func wakeups(writes []Write) *outbox {
 	return work
 }
 
-// follows allows for an invocation that was deleted and proposed again.
+// follows reports whether r is a later write than other, even if the invocation was deleted
+// and proposed again in between.
 func follows(r, other *invocation.Record) bool {
 	if order := r.CreatedAt().Compare(other.CreatedAt()); order != 0 {
 		return order > 0
@@ -202,7 +204,7 @@ func follows(r, other *invocation.Record) bool {
 	return r.Revision > other.Revision
 }
 
-func (d *Dispatcher) watch(ctx context.Context, writes []Write) {
+func (d *Dispatcher) watchQuota(ctx context.Context, writes []Write) {
 	for _, w := range writes {
 		if w.Record == nil {
 			continue
@@ -211,11 +213,5 @@ func (d *Dispatcher) watch(ctx context.Context, writes []Write) {
 			logline.Fault(ctx, err)
 			return
 		}
-	}
-}
-
-func report(ctx context.Context, err error) {
-	if err != nil {
-		logline.Fault(ctx, err)
 	}
 }

@@ -24,7 +24,7 @@ type Job struct {
 	Unread jsonval.Value `json:"unread,omitzero"`
 }
 
-// Wakeup asks for whatever an invocation needs: its step run, or its deadline kept.
+// Wakeup has the worker look at an invocation, and run its ready step or record a deadline that has passed.
 type Wakeup struct {
 	ID       invocation.ID `json:"id"`
 	Revision int64         `json:"rev"` // of the write that called for it

@@ -165,7 +165,7 @@ func TestSecretsAreSealedAndRotateWithOverlap(t *testing.T) {
 	table.wantNowhere(first, second, third, fourth, "hunter2")
 }
 
-func TestTheTrailHoldsChangesAndDoubtsButNotRefusalsOrRepeats(t *testing.T) {
+func TestTheTrailHoldsChangesAndUnconfirmedOnesButNotRefusalsOrRepeats(t *testing.T) {
 	ctx, table := t.Context(), newTable(t)
 	r := table.process()
 	must.Get(r.PutApp(ctx, shop("Shop", 1), "k"))

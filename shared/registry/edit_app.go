@@ -98,7 +98,7 @@ func (r *Registry) putLargeManifest(ctx context.Context, text string) (token str
 	return token, err
 }
 
-// checkApp holds the app on the item, which may be nil, to the writer's revision.
+// checkApp refuses the write if the app has changed since the writer read it. The item may be nil.
 func (r *Registry) checkApp(ctx context.Context, id string, item store.Item, expect Precondition) error {
 	if expect.Revision == "" {
 		return nil
@@ -110,7 +110,7 @@ func (r *Registry) checkApp(ctx context.Context, id string, item store.Item, exp
 	return expect.CheckRevision(id, draft.Revision())
 }
 
-// dropLargeManifest is housekeeping: if it fails, an item that nothing names stays.
+// dropLargeManifest ignores a failure, which only leaves an unused item behind.
 func (r *Registry) dropLargeManifest(ctx context.Context, token string) {
 	if token != "" {
 		_ = r.store.Delete(ctx, manifestKey(token), nil)

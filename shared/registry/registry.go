@@ -22,8 +22,8 @@ const (
 	manifestPartition = "manifest"
 	auditPartition    = "audit"
 
-	// cacheFor leaves a second in hand of the five in which a change must hold
-	// everywhere. Nothing older is served, even while the table is down.
+	// A change must take effect everywhere within five seconds, and cacheFor leaves one
+	// of them spare. Nothing older is served, even while the table is down.
 	cacheFor = 4 * time.Second
 )
 
@@ -63,7 +63,8 @@ func (s stamp) freshAt(now stamp) bool {
 	return s.drops == now.drops && age >= 0 && age < cacheFor.Milliseconds()
 }
 
-// look copies a part of the cache, and stamps the read that may follow.
+// look returns one entry of the cache and whether it is fresh. If it is not, the caller
+// reads the table, and caches the result under the stamp now.
 func look[T any](r *Registry, part func() cached[T]) (value T, now stamp, fresh bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -50,7 +50,8 @@ func (p Precondition) CheckNew(what, id string, taken bool) error {
 	return nil
 }
 
-// CheckRevision refuses a write that rests on an old reading. Current is "" if the
+// CheckRevision refuses a write if the thing has changed since the writer read it.
+// Current is "" if the
 // thing is gone.
 func (p Precondition) CheckRevision(id, current string) error {
 	switch {

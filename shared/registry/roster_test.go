@@ -26,7 +26,7 @@ func TestKeysWebhooksAndMarksTakeOneRead(t *testing.T) {
 	second := must.Get(admin.RotateWebhook(ctx, "host", time.Hour, "k"))
 	table.wantGets(1, func() {
 		if must.Get(hot.FindKey(ctx, key)) != id || must.Get(hot.FindKey(ctx, key+"x")) != "" || must.Get(hot.NearQuota(ctx, "someone")) {
-			t.Error("want only the key itself found, and nobody crowded")
+			t.Error("want only the key itself found, and nobody near their quota")
 		}
 		if must.Get(hot.Webhooks(ctx))[0].URL != "https://host.example/new" || !slices.Equal(must.Get(hot.WebhookSecrets(ctx, "host")), []string{second, first}) {
 			t.Error("want the new URL and both secrets")

@@ -8,8 +8,8 @@ import (
 )
 
 // noteFailureEvery bounds the writes that a receiver can cause, however many
-// deliveries fail and however often it goes up and down. A failure that is passed
-// over is tried again, so one that lasts is noted.
+// deliveries fail and however often it goes up and down. A delivery whose failure
+// is not noted is retried, so a failure that lasts is noted in the end.
 const noteFailureEvery = time.Minute
 
 // WebhookFailure says how a receiver is failing. Reason is "" while it is not.
@@ -32,7 +32,7 @@ func (f WebhookFailure) after(reason string, now time.Time) WebhookFailure {
 }
 
 // NoteDelivery records that a receiver has begun or ceased to fail. The reason is ""
-// after a success. A delivery that brings no news costs no read and no write.
+// after a success. A delivery that changes nothing costs no read and no write.
 func (r *Registry) NoteDelivery(ctx context.Context, to Webhook, reason string, now time.Time) error {
 	if to.Failure.after(reason, now) == to.Failure {
 		return nil

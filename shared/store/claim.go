@@ -7,8 +7,8 @@ import (
 )
 
 // ApplyOrGet makes the move, and returns the item as it then stands even if the guard did
-// not hold. The item must have the last word, because a write whose reply was lost fails its
-// own guard when it is sent again. applied is false unless this very call is known to have landed.
+// not hold. Callers must judge by the item, because a write whose reply was lost fails its
+// own guard when it is sent again. applied is true only if this call is known to have landed.
 func ApplyOrGet(ctx context.Context, s Store, key Key, move Move) (item Item, applied bool, err error) {
 	item, err = s.Apply(ctx, key, move)
 	if errors.Is(err, ErrGuard) {
@@ -31,7 +31,7 @@ func Claim(ctx context.Context, s Store, key Key, move Move, holds func(Item) bo
 }
 
 // WriteWithRetry keeps trying a write through an outage of about 13 seconds, or until pause
-// fails. It is for a fact that nobody else knows. ErrGuard and ErrNotFound end it at once.
+// fails. Use it for an outcome that would otherwise be lost. ErrGuard and ErrNotFound end it at once.
 func WriteWithRetry(ctx context.Context, pause func(context.Context, time.Duration) error, write func() error) error {
 	const firstPause, lastPause = 50 * time.Millisecond, 8 * time.Second
 	for wait := firstPause; ; wait *= 2 {

@@ -69,7 +69,7 @@ func invocationRules() []rule {
 		{route: one, on: "sent with a token", openTo: readers, about: "shop", make: func(s *scene) request {
 			return request{path: "/v1/invocations/" + s.connect()}
 		}},
-		{route: one, on: "in doubt", openTo: readers, about: "shop", make: func(s *scene) request {
+		{route: one, on: "unknown", openTo: readers, about: "shop", make: func(s *scene) request {
 			return request{path: "/v1/invocations/" + s.invoke("shop", "flaky").Want("state", "unknown").Text("id")}
 		}},
 		{route: one, on: "settled by the admin", openTo: readers, about: "shop", make: func(s *scene) request {

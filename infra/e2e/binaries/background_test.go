@@ -39,7 +39,7 @@ func (s stage) sendWebhook() {
 		}
 	})
 	s.call(s.admin, "PUT /v1/admin/webhooks/host", object{"url": s.URL + "/webhook"})
-	s.Chill() // or the functions would take some seconds to hear of it
+	s.StopProcesses() // or the functions would take some seconds to hear of it
 
 	id := s.propose("asks").text("id")
 	s.must(s.Settle(s.t.Context()))

@@ -60,7 +60,7 @@ func testSamples(t *testing.T, binaries deployed.Binaries) {
 	for _, file := range files {
 		name := strings.TrimSuffix(file, ".json")
 		t.Run(name, func(t *testing.T) {
-			s.Chill()
+			s.StopProcesses()
 			raw, err := s.sender().Send(t.Context(), name)
 			s.in(t).must(err)
 			got := string(raw)

@@ -80,7 +80,7 @@ func TestAWriteWithNoCardAlwaysLeavesATrace(t *testing.T) {
 	})
 }
 
-func TestOnlyAnIdempotentActionInDoubtIsTriedAgain(t *testing.T) {
+func TestAnUnknownActionIsTriedAgainOnlyIfIdempotent(t *testing.T) {
 	eachShop(t, func(t *testing.T, s shop) {
 		s.app.Answers("add", 500, "")
 		for range 2 {
@@ -91,12 +91,12 @@ func TestOnlyAnIdempotentActionInDoubtIsTriedAgain(t *testing.T) {
 		for _, try := range []struct {
 			status int
 			state  string
-		}{{500, "unknown"}, {400, "unknown"}, {200, "done"}, {500, "done"}} { // only a 2xx ends the doubt
+		}{{500, "unknown"}, {400, "unknown"}, {200, "done"}, {500, "done"}} { // only a 2xx settles it
 			s.app.Answers("follow", try.status, "")
 			s.keyed("f").Invoke(proposal("follow")).Want("state", try.state)
 		}
 		if calls := s.app.WantCalls("follow", 3); calls[0].Key != calls[1].Key || calls[0].Key != calls[2].Key {
-			t.Errorf("the key changed while in doubt: %v", calls)
+			t.Errorf("the key changed while the outcome was unknown: %v", calls)
 		}
 
 		s.keyed("late").Invoke(proposal("follow")).Want("state", "unknown")
@@ -182,7 +182,7 @@ func TestAResultCanShowANotice(t *testing.T) {
 	})
 }
 
-func TestTheAdminSettlesWhatIsInDoubt(t *testing.T) {
+func TestTheAdminSettlesAnUnknownOutcome(t *testing.T) {
 	eachShop(t, func(t *testing.T, s shop) {
 		resolve := func(id, state string) world.Reply {
 			return s.Admin.Post("/v1/admin/invocations/"+id+"/resolve", object{"state": state, "note": "checked the ledger"})

@@ -99,7 +99,7 @@ func TestAnUnknownUndoIsTriedAgainOnlyByAnInformedTap(t *testing.T) {
 		s.Advance(10 * time.Minute)
 		s.retry(id, 2).Want("state", "unknown").Want("attempt", "2")
 		if calls := s.app.WantCalls("remove", 2); calls[0].Key != calls[1].Key {
-			t.Errorf("the key changed while in doubt: %v", calls)
+			t.Errorf("the key changed while the outcome was unknown: %v", calls)
 		}
 	})
 }
@@ -112,7 +112,7 @@ func TestAnyTapTriesAnIdempotentInverseAgain(t *testing.T) {
 		s.app.Answers("unfollow", 200, "")
 		s.ada.Undo(id).Want("state", "undone")
 		if calls := s.app.WantCalls("unfollow", 2); calls[0].Key != calls[1].Key {
-			t.Errorf("the key changed while in doubt: %v", calls)
+			t.Errorf("the key changed while the outcome was unknown: %v", calls)
 		}
 	})
 }

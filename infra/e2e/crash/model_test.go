@@ -119,7 +119,7 @@ func TestTheModelRefusesWhatMustNeverHappen(t *testing.T) {
 		"a lost outcome":         {asks("run at once"), did, run("done"), run("unknown")},
 		"a lost record":          {asks("propose"), run("waiting"), run("none")},
 		"a second undo":          {asks("run at once"), did, asks("undo"), undid, asks("undo"), undid},
-		"an undo after a doubt":  {asks("run at once"), did, asks("undo"), receives{true, 500}, asks("undo"), undid},
+		"an undo after unknown":  {asks("run at once"), did, asks("undo"), receives{true, 500}, asks("undo"), undid},
 		"an undo without a tap":  {asks("run at once"), did, undid},
 		"an undo of a non-event": {asks("run at once"), receives{false, 400}, asks("undo"), undid},
 	} {

@@ -132,9 +132,9 @@ func (d *Deployment) process(name string) (_ *Process, err error) {
 	return d.processes[name], err
 }
 
-// Chill stops the deployment's processes, so that the next events start cold:
+// StopProcesses stops the deployment's processes, so that the next events start cold:
 // with no secret, app or key remembered.
-func (d *Deployment) Chill() {
+func (d *Deployment) StopProcesses() {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	for _, p := range d.processes {

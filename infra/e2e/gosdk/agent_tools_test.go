@@ -116,7 +116,7 @@ func TestTheModelCanWaitForItsOwnUsersCallsAlone(t *testing.T) {
 	want(t, tools.call("shop__pay", "call_6", `{}`).Invocation.State, agent.Waiting)
 }
 
-func TestAModelsRepeatOfACallInDoubtIsNoSecondRun(t *testing.T) {
+func TestAModelsRepeatOfAnUnknownCallIsNoSecondRun(t *testing.T) {
 	s := newShop(t, 1)
 	tools := s.tools(agent.Turn{User: "u_1", Blocks: drawsLine})
 	s.network.loses(1, http.MethodPost)

@@ -43,10 +43,10 @@ func TestEveryEndIsAnnounced(t *testing.T) {
 		s.app.Answers("add", 400, "{}")
 		host.want("invocation.finished", s.propose("add").Text("id"), "state", "failed", "deferred", "false")
 		s.app.Answers("add", 500, "{}")
-		doubted := s.propose("add").Text("id")
-		host.want("invocation.finished", doubted, "state", "unknown", "deferred", "false")
-		s.Admin.Post("/v1/admin/invocations/"+doubted+"/resolve", object{"state": "failed", "note": "Not there."}).OK()
-		if settled := host.nth(2, "invocation.finished", doubted); settled.text("data/state")+settled.text("data/deferred") != "failedtrue" {
+		unknown := s.propose("add").Text("id")
+		host.want("invocation.finished", unknown, "state", "unknown", "deferred", "false")
+		s.Admin.Post("/v1/admin/invocations/"+unknown+"/resolve", object{"state": "failed", "note": "Not there."}).OK()
+		if settled := host.nth(2, "invocation.finished", unknown); settled.text("data/state")+settled.text("data/deferred") != "failedtrue" {
 			s.T.Errorf("settling sent %s", settled.body)
 		}
 	})

@@ -80,11 +80,11 @@ func TestALapsedLeaseAnnouncesItselfAndThenItsLateOutcome(t *testing.T) {
 		id := s.propose("build").Text("id")
 		<-arrived
 		s.Advance(606 * time.Second)
-		doubt := host.want("invocation.finished", id, "state", "unknown", "deferred", "true")
+		unknown := host.want("invocation.finished", id, "state", "unknown", "deferred", "true")
 
 		release()
-		if late := host.nth(2, "invocation.finished", id); late.text("data/state") != "done" || late.id == doubt.id {
-			t.Errorf("after %s (%s) came %s (%s)", doubt.body, doubt.id, late.body, late.id)
+		if late := host.nth(2, "invocation.finished", id); late.text("data/state") != "done" || late.id == unknown.id {
+			t.Errorf("after %s (%s) came %s (%s)", unknown.body, unknown.id, late.body, late.id)
 		}
 		s.app.WantCalls("build", 1)
 	})

@@ -90,7 +90,7 @@ func readJSON(path string, v any) error {
 	return nil
 }
 
-// writeJSON replaces the file whole or not at all, for its owner's eyes alone.
+// writeJSON replaces the file atomically. Only its owner can read it.
 func writeJSON(path string, v any) error {
 	draft, err := os.CreateTemp(filepath.Dir(path), ".draft-")
 	if err != nil {

@@ -48,7 +48,7 @@ func (c *clock) advance(by time.Duration) error {
 	return nil
 }
 
-// route calls moved each time that the clock has been.
+// route lets the admin advance the clock, and calls moved after each change.
 func (c *clock) route(moved func()) api.Route {
 	return api.Route{Pattern: "POST /_dev/clock", Callers: auth.Admin, Handle: func(r *api.Request) (any, error) {
 		var body struct {

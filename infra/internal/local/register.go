@@ -67,7 +67,7 @@ func (s *Server) RegisterApp(ctx context.Context, manifest []byte) error {
 	return err
 }
 
-// SigningSecret returns an app's current one.
+// SigningSecret returns an app's current signing secret.
 func (s *Server) SigningSecret(ctx context.Context, id string) (string, error) {
 	app, err := s.Service.Registry.App(ctx, id)
 	if err != nil {

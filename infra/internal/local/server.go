@@ -55,7 +55,7 @@ type Server struct {
 	files      *folder.Store
 	hub        *sockethub.Hub
 	background *background.Background
-	// hangUp ends the requests in flight as a caller can. A claimed call runs on.
+	// hangUp cancels the requests in flight, as if their callers had disconnected. A claimed call runs on.
 	hangUp   context.Context
 	cleanups []func() error
 }

@@ -4,12 +4,12 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"sync"
 	"time"
 
 	"github.com/tapgate-dev/tapgate/shared/aws/awsclient"
 	"github.com/tapgate-dev/tapgate/shared/blob"
 	"github.com/tapgate-dev/tapgate/shared/function/env"
-	"github.com/tapgate-dev/tapgate/shared/logline"
 	"github.com/tapgate-dev/tapgate/shared/store"
 	"github.com/tapgate-dev/tapgate/shared/store/bolt"
 	"github.com/tapgate-dev/tapgate/shared/store/dynamo"
@@ -45,15 +45,12 @@ func (s *Server) functionEnv(settings env.Settings) map[string]string {
 // lifecycle rule. It keeps real time, so that moving the clock deletes nothing.
 func (s *Server) expireInBackground(ctx context.Context, t store.Scanner) {
 	ctx, stop := context.WithCancel(context.WithoutCancel(ctx))
-	stopped := make(chan struct{})
-	s.OnClose(func() error { stop(); <-stopped; return nil })
-	go func() {
-		defer close(stopped)
+	var loop sync.WaitGroup
+	s.OnClose(func() error { stop(); loop.Wait(); return nil })
+	loop.Go(func() {
 		for hourly := time.Tick(time.Hour); ; {
 			if err := s.expire(ctx, t); err != nil && ctx.Err() == nil {
-				ctx, end := s.Service.Log.Begin(ctx, "expire")
-				logline.Fault(ctx, err)
-				end()
+				s.Service.Log.Fault("expire", err)
 			}
 			select {
 			case <-hourly:
@@ -61,7 +58,7 @@ func (s *Server) expireInBackground(ctx context.Context, t store.Scanner) {
 				return
 			}
 		}
-	}()
+	})
 }
 
 func (s *Server) expire(ctx context.Context, t store.Scanner) error {

@@ -63,7 +63,7 @@ func (c *Cloud) record(reply []byte) error {
 	if err := json.Unmarshal(reply, &out); err != nil {
 		return err
 	}
-	if news, ok := out.Attributes["news"]; !ok || news.DataType() != events.DataTypeString {
+	if announced, ok := out.Attributes["news"]; !ok || announced.DataType() != events.DataTypeString {
 		return nil
 	}
 	keys := map[string]events.DynamoDBAttributeValue{}

@@ -40,13 +40,7 @@ func viewActions(app *registry.App) []actionView {
 	return views
 }
 
-func (h handlers) listActions(r *api.Request) (any, error) {
-	app, err := h.app(r)
-	if err != nil {
-		return nil, err
-	}
-	return object{"actions": viewActions(app)}, nil
-}
+func listActions(app *registry.App) any { return object{"actions": viewActions(app)} }
 
 func (h handlers) editConsole(r *api.Request, what string, change func(*registry.Draft) error) error {
 	app, action := r.PathValue("app"), r.PathValue("action")
@@ -55,7 +49,7 @@ func (h handlers) editConsole(r *api.Request, what string, change func(*registry
 		if draft.Manifest == nil {
 			return nil // the registry refuses it
 		}
-		// A new action has no revision yet, so it rests on its app's.
+		// A new action has no revision yet, so If-Match is compared with its app's.
 		expect, id, revision := precondition(r), app, draft.Revision()
 		if !expect.New {
 			id, revision = action, draft.ActionRevision(draft.Merged().Action(action))

@@ -60,6 +60,17 @@ func (h handlers) app(r *api.Request) (*registry.App, error) {
 	return h.Registry.App(r.Context(), r.PathValue("app"))
 }
 
+// withApp makes a route's handler from one that takes the app which the path names.
+func (h handlers) withApp(handle func(*registry.App) any) func(*api.Request) (any, error) {
+	return func(r *api.Request) (any, error) {
+		app, err := h.app(r)
+		if err != nil {
+			return nil, err
+		}
+		return handle(app), nil
+	}
+}
+
 func (h handlers) listApps(r *api.Request) (any, error) {
 	apps, err := h.Registry.Apps(r.Context())
 	if err != nil {
@@ -72,14 +83,10 @@ func (h handlers) listApps(r *api.Request) (any, error) {
 	return object{"apps": views}, nil
 }
 
-func (h handlers) getApp(r *api.Request) (any, error) {
-	app, err := h.app(r)
-	if err != nil {
-		return nil, err
-	}
+func (h handlers) getApp(app *registry.App) any {
 	view := h.viewApp(app)
 	view.Manifest = app.Draft().Manifest.Encode()
-	return view, nil
+	return view
 }
 
 func (h handlers) sourceOptions() source.Options { return source.Options{AllowHTTP: h.Local} }
@@ -120,38 +127,26 @@ func (h handlers) deleteApp(r *api.Request) (any, error) {
 	return nil, h.Registry.DeleteApp(r.Context(), r.PathValue("app"), r.Caller.KeyID, precondition(r))
 }
 
-func (h handlers) setOff(r *api.Request) (any, error) {
-	var body struct {
-		Off *bool `json:"off"`
-	}
-	if err := r.Decode(&body); err != nil {
-		return nil, err
-	}
+type offBody struct {
+	Off *bool `json:"off"`
+}
+
+func (h handlers) setOff(r *api.Request, body offBody) (any, error) {
 	if body.Off == nil {
 		return nil, invalid("off must be true or false")
 	}
 	return body, h.Registry.SetOff(r.Context(), r.PathValue("app"), *body.Off, r.Caller.KeyID)
 }
 
-func (h handlers) rotateApp(r *api.Request) (any, error) {
-	return rotate(r, r.PathValue("app"), h.Registry.RotateApp)
+func listSecrets(app *registry.App) any {
+	return object{"secrets": app.SecretNames(), "missing_secrets": missingSecrets(app)}
 }
 
-func (h handlers) listSecrets(r *api.Request) (any, error) {
-	app, err := h.app(r)
-	if err != nil {
-		return nil, err
-	}
-	return object{"secrets": app.SecretNames(), "missing_secrets": missingSecrets(app)}, nil
+type secretBody struct {
+	Value string `json:"value"`
 }
 
-func (h handlers) setSecret(r *api.Request) (any, error) {
-	var body struct {
-		Value string `json:"value"`
-	}
-	if err := r.Decode(&body); err != nil {
-		return nil, err
-	}
+func (h handlers) setSecret(r *api.Request, body secretBody) (any, error) {
 	return nil, h.Registry.SetSecret(r.Context(), r.PathValue("app"), r.PathValue("name"), body.Value, r.Caller.KeyID, precondition(r))
 }
 

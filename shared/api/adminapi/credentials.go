@@ -1,6 +1,7 @@
 package adminapi
 
 import (
+	"cmp"
 	"context"
 	"net/url"
 	"time"
@@ -14,23 +15,20 @@ const (
 	maxWebhookURLBytes    = 2048
 )
 
-// rotate replaces the signing secret of an app or a webhook.
-func rotate(r *api.Request, id string, rotate func(ctx context.Context, id string, overlap time.Duration, by string) (string, error)) (any, error) {
-	var body struct {
-		Seconds *int64 `json:"overlap_seconds"`
-	}
-	if err := r.Decode(&body); err != nil {
-		return nil, err
-	}
-	seconds := int64(defaultOverlapSeconds)
-	if body.Seconds != nil {
-		seconds = *body.Seconds
-	}
-	if seconds < 0 || seconds > maxOverlapSeconds {
-		return nil, invalid("overlap_seconds is from 0 to %d (30 days)", maxOverlapSeconds)
-	}
-	secret, err := rotate(r.Context(), id, time.Duration(seconds)*time.Second, r.Caller.KeyID)
-	return object{"id": id, "secret": secret}, err
+type rotateBody struct {
+	Seconds *int64 `json:"overlap_seconds"`
+}
+
+// rotate replaces the signing secret of the app or webhook that the path parameter names.
+func rotate(parameter string, rotate func(ctx context.Context, id string, overlap time.Duration, by string) (string, error)) func(*api.Request) (any, error) {
+	return api.WithBody(func(r *api.Request, body rotateBody) (any, error) {
+		id, seconds := r.PathValue(parameter), *cmp.Or(body.Seconds, new(int64(defaultOverlapSeconds)))
+		if seconds < 0 || seconds > maxOverlapSeconds {
+			return nil, invalid("overlap_seconds is from 0 to %d (30 days)", maxOverlapSeconds)
+		}
+		secret, err := rotate(r.Context(), id, time.Duration(seconds)*time.Second, r.Caller.KeyID)
+		return object{"id": id, "secret": secret}, err
+	})
 }
 
 type webhookView struct {
@@ -58,13 +56,11 @@ func (h handlers) listWebhooks(r *api.Request) (any, error) {
 	return object{"webhooks": views}, err
 }
 
-func (h handlers) putWebhook(r *api.Request) (any, error) {
-	var body struct {
-		URL string `json:"url"`
-	}
-	if err := r.Decode(&body); err != nil {
-		return nil, err
-	}
+type webhookBody struct {
+	URL string `json:"url"`
+}
+
+func (h handlers) putWebhook(r *api.Request, body webhookBody) (any, error) {
 	if err := h.checkWebhookURL(body.URL); err != nil {
 		return nil, err
 	}
@@ -92,10 +88,6 @@ func (h handlers) deleteWebhook(r *api.Request) (any, error) {
 	return nil, h.Registry.DeleteWebhook(r.Context(), r.PathValue("id"), r.Caller.KeyID, precondition(r))
 }
 
-func (h handlers) rotateWebhook(r *api.Request) (any, error) {
-	return rotate(r, r.PathValue("id"), h.Registry.RotateWebhook)
-}
-
 type keyView struct {
 	ID        string `json:"id"`
 	Kind      string `json:"kind"`
@@ -117,14 +109,12 @@ func (h handlers) listKeys(r *api.Request) (any, error) {
 	return object{"keys": views}, err
 }
 
-func (h handlers) createKey(r *api.Request) (any, error) {
-	var body struct {
-		Kind string `json:"kind"`
-		Name string `json:"name"`
-	}
-	if err := r.Decode(&body); err != nil {
-		return nil, err
-	}
+type keyBody struct {
+	Kind string `json:"kind"`
+	Name string `json:"name"`
+}
+
+func (h handlers) createKey(r *api.Request, body keyBody) (any, error) {
 	id, key, err := h.Registry.CreateKey(r.Context(), body.Kind, body.Name, r.Caller.KeyID)
 	return object{"id": id, "kind": body.Kind, "key": key}, err
 }

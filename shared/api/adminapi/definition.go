@@ -71,7 +71,7 @@ func definitionsOf(app *manifest.App) []jsonval.Value {
 // define adds the console actions to the draft, or replaces them in place.
 func (h handlers) define(draft *registry.Draft, definitions []definition) error {
 	merged := draft.Merged()
-	actions := h.excusing(merged, merged)
+	actions := h.actionsToCheck(merged, merged)
 	pointers := map[int]string{}
 	for _, d := range definitions {
 		if draft.Manifest.Action(d.id) != nil {
@@ -121,10 +121,10 @@ func checkInverse(stored *manifest.App, owner string, inverse *manifest.Action) 
 	return nil
 }
 
-// excusing returns the app's actions for checking. A request that was stored before a
-// rule against it gets a stand-in, or two such actions could never be mended, each
-// standing in the other's way.
-func (h handlers) excusing(stored, app *manifest.App) []jsonval.Value {
+// actionsToCheck returns the app's actions, with a placeholder for each stored HTTP request
+// that breaks a newer rule. Otherwise two such actions could never be mended, since saving
+// either would be refused for the fault in the other.
+func (h handlers) actionsToCheck(stored, app *manifest.App) []jsonval.Value {
 	actions := definitionsOf(app)
 	for _, fault := range source.Load(stored.Encode(), h.sourceOptions()).Faults {
 		was, within, inAction := actionAt(fault.Pointer)
@@ -155,7 +155,7 @@ func (h handlers) replaceManifest(draft *registry.Draft, applied *manifest.App) 
 		return err
 	}
 	merged := draft.Merged()
-	_, faults := h.checkWith(merged, h.excusing(before.Merged(), merged), nil)
+	_, faults := h.checkWith(merged, h.actionsToCheck(before.Merged(), merged), nil)
 	return problem.InFields(problem.InvalidManifest, "the manifest", faults)
 }
 

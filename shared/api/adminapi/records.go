@@ -29,11 +29,7 @@ func (h handlers) listUnknown(r *api.Request) (any, error) {
 	return h.Views.ListUnknown(r.Context(), viewapi.Viewer(r), wanted)
 }
 
-func (h handlers) resolve(r *api.Request) (any, error) {
-	var resolution gate.Resolution
-	if err := r.Decode(&resolution); err != nil {
-		return nil, err
-	}
+func (h handlers) resolve(r *api.Request, resolution gate.Resolution) (any, error) {
 	id, wellFormed := invocation.ParseID(r.PathValue("id"))
 	if !wellFormed {
 		return nil, problem.New(problem.NotFound, "there is no such invocation")

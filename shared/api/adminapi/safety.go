@@ -17,7 +17,7 @@ type safety struct {
 	Reasons []string `json:"reasons"`
 }
 
-// explainSafety takes what policy.Reasons takes.
+// explainSafety words the reasons that policy.Reasons gives for the same arguments.
 func explainSafety(stored *registry.App, app *manifest.App, action *manifest.Action) safety {
 	var always, sometimes []string
 	onlySecrets := true
@@ -43,20 +43,15 @@ func explainSafety(stored *registry.App, app *manifest.App, action *manifest.Act
 	}
 }
 
-func (h handlers) setSafety(r *api.Request) (any, error) {
-	var body struct {
-		Confirm jsonval.Value `json:"confirm"`
-	}
-	if err := r.Decode(&body); err != nil {
-		return nil, err
-	}
-	// Only an explicit null loosens, so that an empty body cannot.
+type safetyBody struct {
+	Confirm jsonval.Value `json:"confirm"`
+}
+
+func (h handlers) setSafety(r *api.Request, body safetyBody) (any, error) {
+	// Only an explicit null stops the asking, so that an empty body cannot do it by accident.
 	always := jsonval.String(body.Confirm) == "always"
 	if !always && body.Confirm.Kind() != 'n' {
 		return nil, invalid(`confirm must be "always" or null`)
 	}
-	if err := h.Registry.SetAlwaysAsk(r.Context(), r.PathValue("app"), r.PathValue("action"), always, r.Caller.KeyID); err != nil {
-		return nil, err
-	}
-	return body, nil
+	return body, h.Registry.SetAlwaysAsk(r.Context(), r.PathValue("app"), r.PathValue("action"), always, r.Caller.KeyID)
 }

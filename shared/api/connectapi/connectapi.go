@@ -18,7 +18,7 @@ func Routes(accounts *account.Accounts, g *gate.Gate) []api.Route {
 	h := handlers{accounts, g}
 	return []api.Route{
 		{Pattern: function.Callback, Handle: h.callback},
-		{Pattern: function.Connect, Callers: auth.User, Handle: h.finish},
+		{Pattern: function.Connect, Callers: auth.User, Handle: api.WithBody(h.finish)},
 		{Pattern: function.ListAccounts, Callers: auth.User, Handle: h.list},
 		{Pattern: function.Disconnect, Callers: auth.User, Handle: h.disconnect},
 	}
@@ -29,14 +29,12 @@ type handlers struct {
 	gate     *gate.Gate
 }
 
-func (h handlers) finish(r *api.Request) (any, error) {
-	var body struct {
-		State string `json:"state"`
-		Code  string `json:"code"`
-	}
-	if err := r.Decode(&body); err != nil {
-		return nil, err
-	}
+type finishBody struct {
+	State string `json:"state"`
+	Code  string `json:"code"`
+}
+
+func (h handlers) finish(r *api.Request, body finishBody) (any, error) {
 	if body.State == "" || body.Code == "" {
 		return nil, problem.New(problem.InvalidRequest, "state and code are required")
 	}
@@ -44,7 +42,7 @@ func (h handlers) finish(r *api.Request) (any, error) {
 	if grant == (account.Grant{}) {
 		return nil, err
 	}
-	// A repeat is refused, but its first try may have died before it got this far.
+	// A repeated request is refused, but it still resumes the waiting calls, because the first may have died before it did.
 	invocation, failed := h.gate.Connected(r.Context(), viewapi.Viewer(r), grant)
 	if err != nil {
 		return nil, err
@@ -66,9 +64,7 @@ func (h handlers) list(r *api.Request) (any, error) {
 	for i, c := range found {
 		listed[i] = connection{c.App, c.Key, c.Label, c.Scopes, text.Timestamp(c.ConnectedAt)}
 	}
-	return struct {
-		Accounts []connection `json:"accounts"`
-	}{listed}, err
+	return map[string]any{"accounts": listed}, err
 }
 
 func (h handlers) disconnect(r *api.Request) (any, error) {

@@ -40,7 +40,7 @@ func Routes(files fs.FS, local bool) []api.Route {
 }
 
 func serve(files fs.FS, name, policy string) (http.Handler, error) {
-	mediaType := mediaTypeOf(name)
+	mediaType := map[string]string{".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}[path.Ext(name)]
 	content, err := fs.ReadFile(files, name)
 	if mediaType == "" || errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrInvalid) {
 		return nil, problem.New(problem.NotFound, "the console has no such file")
@@ -52,8 +52,4 @@ func serve(files fs.FS, name, policy string) (http.Handler, error) {
 		w.Header().Set("Referrer-Policy", "no-referrer")
 		_, _ = w.Write(content)
 	}), err
-}
-
-func mediaTypeOf(name string) string {
-	return map[string]string{".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}[path.Ext(name)]
 }

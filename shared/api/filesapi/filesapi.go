@@ -19,10 +19,10 @@ func Routes(f *files.Files) []api.Route {
 	h := handlers{f}
 	const readers = auth.Agent | auth.User | auth.Admin
 	return []api.Route{
-		{Pattern: function.AnnounceFile, Callers: auth.Agent | auth.User, Handle: h.announce},
+		{Pattern: function.AnnounceFile, Callers: auth.Agent | auth.User, Handle: api.WithBody(h.announce)},
 		{Pattern: function.ListFiles, Callers: readers, Handle: h.list},
 		{Pattern: function.GetFile, Callers: readers, Handle: h.get},
-		{Pattern: function.SaveFile, Callers: auth.User, Handle: h.save},
+		{Pattern: function.SaveFile, Callers: auth.User, Handle: api.WithBody(h.save)},
 		{Pattern: function.ListConsents, Callers: auth.User, Handle: h.consents},
 		{Pattern: function.RevokeConsent, Callers: auth.User, Handle: h.revoke},
 	}
@@ -52,13 +52,8 @@ func project(r *api.Request) *string {
 	return nil
 }
 
-func (h handlers) announce(r *api.Request) (any, error) {
-	var body files.Announcement
-	err := r.Decode(&body)
-	if err == nil {
-		body.User, err = subject(r, body.User)
-	}
-	if err != nil {
+func (h handlers) announce(r *api.Request, body files.Announcement) (_ any, err error) {
+	if body.User, err = subject(r, body.User); err != nil {
 		return nil, err
 	}
 	return h.files.Announce(r.Context(), body)
@@ -86,13 +81,11 @@ func (h handlers) list(r *api.Request) (any, error) {
 	}{listed, next}, err
 }
 
-func (h handlers) save(r *api.Request) (any, error) {
-	var body struct {
-		To files.Place `json:"to"`
-	}
-	if err := r.Decode(&body); err != nil {
-		return nil, err
-	}
+type saveBody struct {
+	To files.Place `json:"to"`
+}
+
+func (h handlers) save(r *api.Request, body saveBody) (any, error) {
 	return h.files.Save(r.Context(), r.Caller.User, r.PathValue("id"), body.To)
 }
 

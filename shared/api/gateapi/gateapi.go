@@ -18,22 +18,11 @@ const (
 	reportBody = 5 << 20
 )
 
-// withBody decodes the body for a handler.
-func withBody[T any](handle func(*api.Request, T) (any, error)) func(*api.Request) (any, error) {
-	return func(r *api.Request) (any, error) {
-		var body T
-		if err := r.Decode(&body); err != nil {
-			return nil, err
-		}
-		return handle(r, body)
-	}
-}
-
 // Invoke takes an agent's proposal.
 func Invoke(g *gate.Gate) []api.Route {
 	return []api.Route{{
 		Pattern: function.Invoke, Callers: auth.Agent, MaxBody: argsBody,
-		Handle: withBody(func(r *api.Request, proposal gate.Proposal) (any, error) {
+		Handle: api.WithBody(func(r *api.Request, proposal gate.Proposal) (any, error) {
 			proposal.Key = r.Header.Get("Idempotency-Key")
 			return g.Invoke(r.Context(), viewapi.Viewer(r), proposal)
 		}),
@@ -44,7 +33,7 @@ func Invoke(g *gate.Gate) []api.Route {
 func Undo(g *gate.Gate) []api.Route {
 	return []api.Route{{
 		Pattern: function.Undo, Callers: auth.User, MaxBody: reportBody,
-		Handle: withBody(func(r *api.Request, tap gate.Tap) (any, error) {
+		Handle: api.WithBody(func(r *api.Request, tap gate.Tap) (any, error) {
 			reply, err := g.Undo(r.Context(), viewapi.Viewer(r), r.PathValue("id"), tap)
 			if reply.Handout != nil {
 				return reply.Handout, err
@@ -58,7 +47,7 @@ func Undo(g *gate.Gate) []api.Route {
 func RespondCard(g *gate.Gate) []api.Route {
 	return []api.Route{{
 		Pattern: function.RespondCard, Callers: auth.User | auth.Panel, MaxBody: argsBody,
-		Handle: withBody(func(r *api.Request, response gate.Response) (any, error) {
+		Handle: api.WithBody(func(r *api.Request, response gate.Response) (any, error) {
 			reply, err := g.Respond(r.Context(), viewapi.Viewer(r), r.PathValue("id"), response)
 			if reply.Card != nil {
 				return map[string]any{"card": reply.Card}, err
@@ -75,7 +64,7 @@ func Run(g *gate.Gate) []api.Route {
 	}
 	return []api.Route{{
 		Pattern: function.Run, Callers: auth.User, MaxBody: reportBody,
-		Handle: withBody(func(r *api.Request, b body) (any, error) {
+		Handle: api.WithBody(func(r *api.Request, b body) (any, error) {
 			reply, err := g.Run(r.Context(), viewapi.Viewer(r), r.PathValue("id"), b.Report)
 			if reply.Handout != nil {
 				return reply.Handout, err

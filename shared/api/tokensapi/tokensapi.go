@@ -28,18 +28,16 @@ type credential struct {
 func Routes(tokens *auth.Authenticator, apps *registry.Registry, sockets *socket.Sockets) []api.Route {
 	h := handlers{tokens, apps, sockets}
 	return []api.Route{
-		{Pattern: function.IssuePanelToken, Callers: auth.User, Handle: h.panelToken},
-		{Pattern: function.IssueSocketTicket, Callers: auth.User | auth.Panel, Handle: h.socketTicket},
+		{Pattern: function.IssuePanelToken, Callers: auth.User, Handle: api.WithBody(h.panelToken)},
+		{Pattern: function.IssueSocketTicket, Callers: auth.User | auth.Panel, Handle: api.WithBody(h.socketTicket)},
 	}
 }
 
-func (h handlers) panelToken(r *api.Request) (any, error) {
-	var body struct {
-		App string `json:"app"`
-	}
-	if err := r.Decode(&body); err != nil {
-		return nil, err
-	}
+type panelBody struct {
+	App string `json:"app"`
+}
+
+func (h handlers) panelToken(r *api.Request, body panelBody) (any, error) {
 	if body.App == "" {
 		return nil, problem.New(problem.InvalidRequest, "app is required")
 	}
@@ -51,10 +49,7 @@ func (h handlers) panelToken(r *api.Request) (any, error) {
 	return credential{Token: token, ExpiresAt: text.Timestamp(expires)}, err
 }
 
-func (h handlers) socketTicket(r *api.Request) (any, error) {
-	if err := r.Decode(&struct{}{}); err != nil {
-		return nil, err
-	}
+func (h handlers) socketTicket(r *api.Request, _ struct{}) (any, error) {
 	ticket, err := h.sockets.Issue(r.Context(), r.Caller)
 	return credential{URL: ticket.URL, ExpiresAt: text.Timestamp(ticket.Expires)}, err
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/smithy-go/middleware"
 )
 
 // The AWS variables that Tapgate reads. A service's own endpoint, named like
@@ -79,7 +80,7 @@ func newConfig(region string, credentials aws.Credentials, limits timeouts) aws.
 		Credentials: aws.CredentialsProviderFunc(func(context.Context) (aws.Credentials, error) { return credentials, nil }),
 		HTTPClient:  newHTTPClient(limits),
 		Retryer:     newRetryer,
-		APIOptions:  limits.apiOptions(),
+		APIOptions:  []func(*middleware.Stack) error{limits.addDeadline},
 	}
 }
 

@@ -42,8 +42,8 @@ const (
 func newRetryer() aws.Retryer {
 	return retry.NewStandard(func(o *retry.StandardOptions) {
 		o.MaxAttempts = maxAttempts
-		// An empty retry quota would cost the write that records an outcome its
-		// second chance.
+		// The SDK stops retrying once its quota of retries is spent, which could lose
+		// the write that records an outcome.
 		o.RateLimiter = ratelimit.None
 		o.Backoff = retry.BackoffDelayerFunc(func(attempt int, _ error) (time.Duration, error) {
 			ceiling := firstBackoff << min(max(attempt-1, 0), maxAttempts-2)
@@ -54,28 +54,26 @@ func newRetryer() aws.Retryer {
 
 func streams(ctx context.Context) bool { return middleware.GetServiceID(ctx) == "S3" }
 
-func (p timeouts) apiOptions() []func(*middleware.Stack) error {
-	deadline := middleware.InitializeMiddlewareFunc("OverallTimeout", func(
+// addDeadline bounds all the attempts of a call together.
+func (t timeouts) addDeadline(stack *middleware.Stack) error {
+	return stack.Initialize.Add(middleware.InitializeMiddlewareFunc("OverallTimeout", func(
 		ctx context.Context, in middleware.InitializeInput, next middleware.InitializeHandler,
 	) (middleware.InitializeOutput, middleware.Metadata, error) {
 		if !streams(ctx) {
 			var cancel context.CancelFunc
-			ctx, cancel = context.WithTimeout(ctx, p.overall)
+			ctx, cancel = context.WithTimeout(ctx, t.overall)
 			defer cancel()
 		}
 		return next.HandleInitialize(ctx, in)
-	})
-	return []func(*middleware.Stack) error{
-		func(stack *middleware.Stack) error { return stack.Initialize.Add(deadline, middleware.Before) },
-	}
+	}), middleware.Before)
 }
 
 // httpClient follows no redirect. All the clients of one configuration share
 // its connections.
 type httpClient struct{ quick, streaming *http.Transport }
 
-func newHTTPClient(p timeouts) httpClient {
-	dial := (&net.Dialer{Timeout: p.attempt}).DialContext
+func newHTTPClient(t timeouts) httpClient {
+	dial := (&net.Dialer{Timeout: t.attempt}).DialContext
 	transport := func(replyTimeout time.Duration) *http.Transport {
 		return &http.Transport{
 			Proxy:                 http.ProxyFromEnvironment,
@@ -90,7 +88,7 @@ func newHTTPClient(p timeouts) httpClient {
 			ReadBufferSize:        bufferBytes,
 		}
 	}
-	return httpClient{quick: transport(p.attempt), streaming: transport(p.streaming)}
+	return httpClient{quick: transport(t.attempt), streaming: transport(t.streaming)}
 }
 
 func (c httpClient) Do(request *http.Request) (*http.Response, error) {

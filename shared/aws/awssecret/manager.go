@@ -18,6 +18,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/tapgate-dev/tapgate/shared/secret"
 )
@@ -41,7 +42,7 @@ func Source(config aws.Config, arnOrValue string) secret.Source {
 	if !Holds(arnOrValue) {
 		return secret.Fixed(arnOrValue)
 	}
-	return &source{config: config, arn: arnOrValue, now: time.Now, refreshWait: refreshWait, turn: make(chan struct{}, 1)}
+	return &source{config: config, arn: arnOrValue, now: time.Now, refreshWait: refreshWait, fetching: semaphore.NewWeighted(1)}
 }
 
 type source struct {
@@ -49,7 +50,7 @@ type source struct {
 	arn         string
 	now         func() time.Time
 	refreshWait time.Duration
-	turn        chan struct{} // full while someone fetches
+	fetching    *semaphore.Weighted
 	known       atomic.Pointer[fetched]
 }
 
@@ -59,47 +60,34 @@ type fetched struct {
 }
 
 // Values fetches inside the caller's request, because a goroutine would freeze
-// when that ends.
+// when that ends. One caller fetches at a time. The others wait for the first
+// fetch, and use the values in hand during a later one.
 func (s *source) Values(ctx context.Context) ([]string, error) {
 	known := s.known.Load()
 	if known == nil {
-		return s.first(ctx)
-	}
-	if s.now().Unix() < known.until {
+		if err := s.fetching.Acquire(ctx, 1); err != nil {
+			return nil, err
+		}
+	} else if s.now().Unix() < known.until || !s.fetching.TryAcquire(1) {
 		return known.values, nil
 	}
-	select {
-	case s.turn <- struct{}{}:
-		defer func() { <-s.turn }()
-	default:
-		return known.values, nil
-	}
+	defer s.fetching.Release(1)
 	if latest := s.known.Load(); latest != known {
 		return latest.values, nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, s.refreshWait)
-	defer cancel()
-	if values, err := s.fetch(ctx); err == nil {
+	if known != nil {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, s.refreshWait)
+		defer cancel()
+	}
+	switch values, err := s.fetch(ctx); {
+	case err == nil:
 		return s.keep(values, Refresh), nil
-	}
-	return s.keep(known.values, retryAfter), nil
-}
-
-func (s *source) first(ctx context.Context) ([]string, error) {
-	select {
-	case s.turn <- struct{}{}:
-		defer func() { <-s.turn }()
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
-	if known := s.known.Load(); known != nil {
-		return known.values, nil
-	}
-	values, err := s.fetch(ctx)
-	if err != nil {
+	case known != nil:
+		return s.keep(known.values, retryAfter), nil
+	default:
 		return nil, fmt.Errorf("reading the secret %s: %w", s.arn, err)
 	}
-	return s.keep(values, Refresh), nil
 }
 
 func (s *source) keep(values []string, valid time.Duration) []string {

@@ -14,6 +14,7 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/aws/aws-lambda-go/events"
 	"github.com/aws/aws-lambda-go/lambda"
 	"github.com/aws/aws-lambda-go/lambdacontext"
 	"github.com/go-json-experiment/json"
@@ -28,23 +29,8 @@ func Start(handler http.Handler) { lambda.Start(Adapter{handler}) }
 // Adapter is a lambda.Handler. Its requests end at the function's deadline.
 type Adapter struct{ Handler http.Handler }
 
-// event holds the parts of the gateway's event that make up a request.
-type event struct {
-	RawPath         string            `json:"rawPath"`
-	RawQueryString  string            `json:"rawQueryString"`
-	Cookies         []string          `json:"cookies"`
-	Headers         map[string]string `json:"headers"`
-	Body            string            `json:"body"`
-	IsBase64Encoded bool              `json:"isBase64Encoded"`
-	RequestContext  struct {
-		DomainName string `json:"domainName"`
-		Stage      string `json:"stage"`
-		HTTP       struct {
-			Method   string `json:"method"`
-			SourceIP string `json:"sourceIp"`
-		} `json:"http"`
-	} `json:"requestContext"`
-}
+// event is AWS's type, with methods that read a request out of it.
+type event events.APIGatewayV2HTTPRequest
 
 // Invoke answers one event.
 func (a Adapter) Invoke(ctx context.Context, payload []byte) ([]byte, error) {
@@ -57,7 +43,7 @@ func (a Adapter) Invoke(ctx context.Context, payload []byte) ([]byte, error) {
 	return reply.encode(request.Method)
 }
 
-func newRequest(ctx context.Context, payload []byte) (*http.Request, error) {
+func newRequest(ctx context.Context, payload []byte) (_ *http.Request, err error) {
 	var e event
 	// The gateway wrote the event, but a caller chose its text, and must get a
 	// reply whatever that was.
@@ -68,9 +54,11 @@ func newRequest(ctx context.Context, payload []byte) (*http.Request, error) {
 	if e.RequestContext.HTTP.Method == "" {
 		return nil, errors.New("it has no requestContext.http.method")
 	}
-	body, length, err := e.body()
-	if err != nil {
-		return nil, err
+	body := []byte(e.Body)
+	if e.IsBase64Encoded {
+		if body, err = base64.StdEncoding.DecodeString(e.Body); err != nil {
+			return nil, fmt.Errorf("its body: %w", err)
+		}
 	}
 	// The path arrives decoded. Parsing it as a URL would decode it again.
 	address := &url.URL{Path: e.path(), RawQuery: e.RawQueryString}
@@ -82,8 +70,8 @@ func newRequest(ctx context.Context, payload []byte) (*http.Request, error) {
 		ProtoMajor:    1,
 		ProtoMinor:    1,
 		Header:        e.header(ctx),
-		Body:          io.NopCloser(body),
-		ContentLength: int64(length),
+		Body:          io.NopCloser(bytes.NewReader(body)),
+		ContentLength: int64(len(body)),
 		Host:          e.RequestContext.DomainName,
 		RemoteAddr:    net.JoinHostPort(e.RequestContext.HTTP.SourceIP, "0"),
 	}
@@ -120,15 +108,4 @@ func (e *event) header(ctx context.Context) http.Header {
 		header[logline.RequestIDHeader] = []string{invocation.AwsRequestID}
 	}
 	return header
-}
-
-func (e *event) body() (body io.Reader, length int, err error) {
-	if !e.IsBase64Encoded {
-		return strings.NewReader(e.Body), len(e.Body), nil
-	}
-	data, err := base64.StdEncoding.DecodeString(e.Body)
-	if err != nil {
-		return nil, 0, fmt.Errorf("its body: %w", err)
-	}
-	return bytes.NewReader(data), len(data), nil
 }

@@ -19,7 +19,7 @@ import (
 	"github.com/tapgate-dev/tapgate/shared/aws/lambdahttp"
 )
 
-// The tests speak through AWS's own types, which the adapter does not use.
+// The tests speak through AWS's own types.
 type (
 	event = events.APIGatewayV2HTTPRequest
 	reply = events.APIGatewayV2HTTPResponse

@@ -23,7 +23,7 @@ func Signing(ctx context.Context, s *service.Service) {
 // Users is what users' tokens are verified with.
 func Users(ctx context.Context, s *service.Service) { s.Auth.Prefetch(ctx) }
 
-// table opens the connection, with the read that an agent's key needs anyway.
+// table opens the connection to DynamoDB, by reading the item that holds agents' keys.
 func table(ctx context.Context, s *service.Service) { _, _ = s.Registry.Webhooks(ctx) }
 
 // prefetch makes its handshakes side by side, where a request would make them

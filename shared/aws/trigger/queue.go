@@ -7,23 +7,12 @@ import (
 	"sync"
 	"time"
 
+	"github.com/aws/aws-lambda-go/events"
 	"github.com/go-json-experiment/json"
 
 	"github.com/tapgate-dev/tapgate/shared/logline"
 	"github.com/tapgate-dev/tapgate/shared/notify"
 )
-
-type queueEvent struct{ Records []message }
-
-type message struct {
-	ID         string `json:"messageId"`
-	Receipt    string `json:"receiptHandle"`
-	Body       string `json:"body"`
-	QueueARN   string `json:"eventSourceARN"`
-	Attributes struct {
-		ApproximateReceiveCount string
-	} `json:"attributes"`
-}
 
 // Redeliverer has a message that failed come again after a wait.
 type Redeliverer interface {
@@ -33,7 +22,7 @@ type Redeliverer interface {
 // Queues feeds SQS to the worker. A batch's jobs run side by side, so that none
 // waits for a slow one.
 func Queues(do func(context.Context, notify.Job) error, queues Redeliverer, log *logline.Log) Handler {
-	succeeds := func(ctx context.Context, m message) bool {
+	succeeds := func(ctx context.Context, m events.SQSMessage) bool {
 		var job notify.Job
 		if json.Unmarshal([]byte(m.Body), &job) != nil {
 			job = notify.Job{} // which the worker refuses
@@ -41,15 +30,13 @@ func Queues(do func(context.Context, notify.Job) error, queues Redeliverer, log 
 		if do(ctx, job) == nil {
 			return true
 		}
-		receives, _ := strconv.Atoi(m.Attributes.ApproximateReceiveCount)
-		if err := queues.Redeliver(ctx, m.QueueARN, m.Receipt, notify.RedeliverAfter(receives)); err != nil {
-			ctx, end := log.Begin(ctx, "worker")
-			defer end()
-			logline.Fault(ctx, fmt.Errorf("asking for a message again: %w", err))
+		receives, _ := strconv.Atoi(m.Attributes["ApproximateReceiveCount"])
+		if err := queues.Redeliver(ctx, m.EventSourceARN, m.ReceiptHandle, notify.RedeliverAfter(receives)); err != nil {
+			log.Fault("worker", fmt.Errorf("asking for a message again: %w", err))
 		}
 		return false
 	}
-	return handle("SQS", func(ctx context.Context, event queueEvent) (reply batchReply) {
+	return handle("SQS", func(ctx context.Context, event events.SQSEvent) (reply events.SQSEventResponse) {
 		done := make([]bool, len(event.Records))
 		var all sync.WaitGroup
 		for i, m := range event.Records {
@@ -58,7 +45,7 @@ func Queues(do func(context.Context, notify.Job) error, queues Redeliverer, log 
 		all.Wait()
 		for i, m := range event.Records {
 			if !done[i] {
-				reply.Failures = append(reply.Failures, failure{m.ID})
+				reply.BatchItemFailures = append(reply.BatchItemFailures, events.SQSBatchItemFailure{ItemIdentifier: m.MessageId})
 			}
 		}
 		return reply

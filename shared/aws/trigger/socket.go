@@ -4,18 +4,12 @@ import (
 	"context"
 	"net/http"
 
+	"github.com/aws/aws-lambda-go/events"
+
 	"github.com/tapgate-dev/tapgate/shared/logline"
 	"github.com/tapgate-dev/tapgate/shared/notify/socket"
 	"github.com/tapgate-dev/tapgate/shared/problem"
 )
-
-type socketEvent struct {
-	Query   map[string]string `json:"queryStringParameters"`
-	Context struct {
-		Route      string `json:"routeKey"`
-		Connection string `json:"connectionId"`
-	} `json:"requestContext"`
-}
 
 // socketReply refuses a connection with any status but 200. No client sees it
 // on the other routes.
@@ -26,8 +20,8 @@ type socketReply struct {
 // Socket answers the WebSocket API's routes. Whatever a client sends is dropped:
 // it serves only to keep the connection from going idle.
 func Socket(sockets *socket.Sockets, log *logline.Log) Handler {
-	return handle("the WebSocket API", func(ctx context.Context, event socketEvent) socketReply {
-		route, id := event.Context.Route, event.Context.Connection
+	return handle("the WebSocket API", func(ctx context.Context, event events.APIGatewayWebsocketProxyRequest) socketReply {
+		route, id := event.RequestContext.RouteKey, event.RequestContext.ConnectionID
 		reply := socketReply{http.StatusOK}
 		if route == "$default" {
 			return reply
@@ -37,7 +31,7 @@ func Socket(sockets *socket.Sockets, log *logline.Log) Handler {
 		var err error
 		switch {
 		case route == "$connect" && id != "":
-			_, err = sockets.Connect(ctx, id, event.Query[socket.TicketParameter])
+			_, err = sockets.Connect(ctx, id, event.QueryStringParameters[socket.TicketParameter])
 		case route == "$disconnect":
 			err = sockets.Disconnect(ctx, id)
 		default:

@@ -26,12 +26,3 @@ func handle[Event, Reply any](source string, answer func(context.Context, Event)
 		return jsonval.Of(answer(ctx, event)), nil
 	}
 }
-
-// batchReply names the records that Lambda is to send again.
-type batchReply struct {
-	Failures []failure `json:"batchItemFailures"`
-}
-
-type failure struct {
-	ID string `json:"itemIdentifier"`
-}

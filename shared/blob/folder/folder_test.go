@@ -63,10 +63,10 @@ func TestDeleteExpiringSparesWhatIsSavedOrRecent(t *testing.T) {
 		if err := s.DeleteExpiring(t.Context(), time.Now().Add(c.from)); err != nil {
 			t.Fatal(err)
 		}
-		_, passing := s.Size(t.Context(), "passing/o/a")
+		_, expiring := s.Size(t.Context(), "passing/o/a")
 		_, saved := s.Size(t.Context(), "saved/o/a")
-		if !errors.Is(passing, c.want) || saved != nil {
-			t.Errorf("%v from now: passing %v, saved %v", c.from, passing, saved)
+		if !errors.Is(expiring, c.want) || saved != nil {
+			t.Errorf("%v from now: expiring %v, saved %v", c.from, expiring, saved)
 		}
 	}
 }

@@ -54,10 +54,8 @@ func (f Form) Fill(content jsonval.Value) (jsonval.Value, []problem.Field) {
 }
 
 func (f Form) field(name string) *Field {
-	for i := range f {
-		if f[i].Name == name {
-			return &f[i]
-		}
+	if i := slices.IndexFunc(f, func(field Field) bool { return field.Name == name }); i >= 0 {
+		return &f[i]
 	}
 	return nil
 }

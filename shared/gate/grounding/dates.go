@@ -1,6 +1,9 @@
 package grounding
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // timestampParts returns what else an ISO 8601 timestamp spells: its date, and
 // its time with and without seconds. It returns nil for any other word.
@@ -64,9 +67,5 @@ func month(word string) string {
 
 // isCalendarUnit knows the parts of 2026年10月29日, and of its Korean form.
 func isCalendarUnit(word string) bool {
-	switch word {
-	case "年", "月", "日", "년", "월", "일":
-		return true
-	}
-	return false
+	return slices.Contains([]string{"年", "月", "日", "년", "월", "일"}, word)
 }

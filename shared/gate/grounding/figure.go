@@ -28,7 +28,7 @@ func (s *scanner) figure(start, end int) (mention, int) {
 	before := s.text[:start]
 	if strings.HasSuffix(before, "#") {
 		start--
-		m.free = false
+		m.isAmount = false
 	} else if signAt, negative := minusSign(before); negative && len(m.values) > 0 && !isCased(firstRune(word)) {
 		start = signAt
 		m.values[0] = m.values[0].Neg()
@@ -86,9 +86,9 @@ func (s *scanner) numerals(start, end int) (mention, int) {
 				return mention{}, max(end, phraseEnd) // "twelve-500ml"
 			}
 			if from > start { // the letters of "A-1042" make it an id
-				m.free, m.tie = false, ""
+				m.isAmount, m.unitOrMonth = false, ""
 			}
-			m.free = m.free && phraseEnd >= end && !zeroPadded(s.text[from:at])
+			m.isAmount = m.isAmount && phraseEnd >= end && !zeroPadded(s.text[from:at])
 			return m, max(end, phraseEnd)
 		case !strings.ContainsFunc(s.text[at:end], isDigit):
 			if _, scaledEnd := s.phraseFrom(from, at, value); scaledEnd > at {
@@ -123,7 +123,7 @@ func (s *scanner) amount(start, end int, value decimal.Number) (mention, int) {
 	if m, phraseEnd := s.phraseFrom(start, end, value); phraseEnd > end {
 		return m, phraseEnd
 	}
-	m := mention{values: s.one(value), free: true}
+	m := mention{values: s.one(value), isAmount: true}
 	unit := leadingWord(strings.TrimLeft(s.text[end:], " -"))
 	switch month := monthBeside(s.text[:start], s.text[end:]); {
 	case month != "":
@@ -133,7 +133,7 @@ func (s *scanner) amount(start, end int, value decimal.Number) (mention, int) {
 	case len(unit) > 1 && strings.Trim(unit, "Oo") == "" && strings.HasPrefix(s.text[end:], unit):
 		return mention{}, end // 1OO
 	default:
-		m.tie = strings.ToLower(unit)
+		m.unitOrMonth = strings.ToLower(unit)
 	}
 	return m, end
 }

@@ -2,8 +2,8 @@
 // is shown only if every number in it is one that actions returned.
 //
 // One scanner finds the numbers in the sentence and in the text of results.
-// Whatever it cannot read with certainty must match letter for letter, so doubt
-// costs a nicer sentence and never shows a wrong figure.
+// Whatever it cannot read with certainty must match letter for letter. So an ambiguous
+// number may cause the template to be shown instead, but never a wrong figure.
 package grounding
 
 import (
@@ -32,14 +32,14 @@ func Line(say, locale string, result jsonval.Value, earlier func() []jsonval.Val
 	if err != nil || utf8.RuneCountInString(line) > maxLineRunes || !utf8.ValidString(line) {
 		return "", false
 	}
-	if _, honest := normalize(line); !honest {
+	if _, readsAsSpelled := normalize(line); !readsAsSpelled {
 		return "", false
 	}
 	// Cleaning can join two numbers into one, so it comes before the check. So do the
 	// quotes: "{{result.n}}00" is a number of its own.
 	line = manifest.Plain(line, maxLineRunes)
-	text, honest := normalize(line)
-	if !honest || strings.TrimSpace(text) == "" {
+	text, readsAsSpelled := normalize(line)
+	if !readsAsSpelled || strings.TrimSpace(text) == "" {
 		return "", false
 	}
 

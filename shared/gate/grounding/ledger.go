@@ -6,12 +6,12 @@ import (
 	"github.com/tapgate-dev/tapgate/shared/text/decimal"
 )
 
-// A fact is one thing that a result can vouch for: a number, a number tied to a
+// A fact is one thing that a result can vouch for: a number, a number with its
 // unit or month, or a spelling.
 type fact struct {
-	number   decimal.Number
-	tie      string
-	spelling string
+	number      decimal.Number
+	unitOrMonth string
+	spelling    string
 }
 
 // ledger tracks which of a sentence's numbers are still to be vouched for. It
@@ -32,14 +32,14 @@ func (l *ledger) add(m mention) bool {
 	l.found[fact{spelling: m.spelling}] = false
 	for _, value := range m.values {
 		l.found[fact{number: value}] = false
-		l.found[fact{number: value, tie: m.tie}] = false
+		l.found[fact{number: value, unitOrMonth: m.unitOrMonth}] = false
 	}
 	return true
 }
 
 // vouch notes a number in a result's text, and reports whether to read on.
 func (l *ledger) vouch(m mention) bool {
-	if m.key {
+	if m.isKey {
 		return true
 	}
 	l.see(fact{spelling: m.spelling})
@@ -47,11 +47,11 @@ func (l *ledger) vouch(m mention) bool {
 		l.see(fact{spelling: part})
 	}
 	if len(m.values) == 1 {
-		if m.free {
+		if m.isAmount {
 			l.vouchNumber(m.values[0])
 		}
-		if m.tie != "" {
-			l.see(fact{number: m.values[0], tie: m.tie})
+		if m.unitOrMonth != "" {
+			l.see(fact{number: m.values[0], unitOrMonth: m.unitOrMonth})
 		}
 	}
 	return !l.settled()
@@ -74,7 +74,7 @@ func (l *ledger) see(f fact) {
 
 func (l *ledger) covers(m mention) bool {
 	for _, value := range m.values {
-		if !l.found[fact{number: value}] && !l.found[fact{number: value, tie: m.tie}] {
+		if !l.found[fact{number: value}] && !l.found[fact{number: value, unitOrMonth: m.unitOrMonth}] {
 			return l.found[fact{spelling: m.spelling}]
 		}
 	}

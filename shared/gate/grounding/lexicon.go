@@ -19,8 +19,13 @@ var (
 		"zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten",
 		"eleven", "twelve", "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen",
 	}
-	tens     = []string{"twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"}
-	ordinals = []string{"first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth"}
+	tens       = []string{"twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"}
+	ordinals   = []string{"first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth"}
+	magnitudes = map[string]int64{
+		"dozen": 12, "hundred": 100, "thousand": 1e3, "lakh": 1e5, "million": 1e6, "crore": 1e7, "billion": 1e9, "trillion": 1e12,
+	}
+	hanMagnitudes    = map[rune]int64{'十': 10, '百': 100, '佰': 100, '千': 1e3, '仟': 1e3, '万': 1e4, '萬': 1e4, '亿': 1e8, '億': 1e8}
+	koreanMagnitudes = map[string]int64{"천": 1e3, "만": 1e4, "억": 1e8}
 	// hanDigits holds the ways to write each of zero to nine.
 	hanDigits = []string{"〇零", "一壹壱", "二两兩贰貳弐", "三叁", "四肆", "五伍", "六", "七柒", "八捌", "九玖"}
 )
@@ -33,23 +38,10 @@ func english(word string) (role, int64) {
 	if i := slices.Index(tens, word); i >= 0 {
 		return count, int64(20 + 10*i)
 	}
+	if size, ok := magnitudes[word]; ok {
+		return magnitude, size
+	}
 	switch word {
-	case "dozen":
-		return magnitude, 12
-	case "hundred":
-		return magnitude, 100
-	case "thousand":
-		return magnitude, 1e3
-	case "lakh":
-		return magnitude, 1e5
-	case "million":
-		return magnitude, 1e6
-	case "crore":
-		return magnitude, 1e7
-	case "billion":
-		return magnitude, 1e9
-	case "trillion":
-		return magnitude, 1e12
 	case "tens", "dozens", "hundreds", "thousands", "lakhs", "millions", "crores", "billions", "trillions", "quadrillion":
 		return vague, 0
 	}
@@ -104,12 +96,9 @@ func scaling(word, language string, attached, money bool) (role, int64) {
 		if language != "" && language != "en" {
 			return vague, 0
 		}
-	case "천":
-		return magnitude, 1e3
-	case "만":
-		return magnitude, 1e4
-	case "억":
-		return magnitude, 1e8
+	}
+	if size, ok := koreanMagnitudes[word]; ok {
+		return magnitude, size
 	}
 	return english(lower)
 }
@@ -120,24 +109,14 @@ func han(r rune) (role, int64) {
 		return noRole, 0
 	}
 	for value, forms := range hanDigits {
-		for _, form := range forms {
-			if r == form {
-				return count, int64(value)
-			}
+		if strings.ContainsRune(forms, r) {
+			return count, int64(value)
 		}
 	}
-	switch r {
-	case '十':
-		return magnitude, 10
-	case '百', '佰':
-		return magnitude, 100
-	case '千', '仟':
-		return magnitude, 1e3
-	case '万', '萬':
-		return magnitude, 1e4
-	case '亿', '億':
-		return magnitude, 1e8
-	case '兆', '廿', '卅': // 兆 is 10¹² in Japan and 10⁶ in China
+	if size, ok := hanMagnitudes[r]; ok {
+		return magnitude, size
+	}
+	if strings.ContainsRune("兆廿卅", r) { // 兆 is 10¹² in Japan and 10⁶ in China
 		return vague, 0
 	}
 	return noRole, 0

@@ -17,23 +17,23 @@ const (
 )
 
 // normalize rewrites text so that what looks the same is the same: ASCII digits,
-// one kind of space, hyphen and apostrophe, and nothing invisible. honest is
+// one kind of space, hyphen and apostrophe, and nothing invisible. readsAsSpelled is
 // false if the text may show a reader other numbers than those it spells.
-func normalize(text string) (plain string, honest bool) {
+func normalize(text string) (plain string, readsAsSpelled bool) {
 	if !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' }) {
 		return text, true
 	}
-	n := normalizer{out: make([]byte, 0, len(text)), honest: true}
+	n := normalizer{out: make([]byte, 0, len(text)), readsAsSpelled: true}
 	for i, r := range text {
 		switch {
 		case ' ' <= r && r <= '~':
 			n.write(r)
 		case r == '\u202d' || r == '\u202e': // overrides turn 21 into 12
-			n.honest = false
+			n.readsAsSpelled = false
 		case unicode.IsSpace(r):
 			n.writeSpace(r)
 		case unicode.IsControl(r):
-			n.honest = false
+			n.readsAsSpelled = false
 			n.write('\n')
 		case n.invisible(r):
 			n.hiddenAt = len(n.out)
@@ -47,15 +47,15 @@ func normalize(text string) (plain string, honest bool) {
 			n.writeFolded(r, norm.NFKC.PropertiesString(text[i:]).Decomposition())
 		}
 	}
-	return string(n.out), n.honest
+	return string(n.out), n.readsAsSpelled
 }
 
 type normalizer struct {
-	out      []byte
-	honest   bool
-	hiddenAt int  // where in out something invisible was last dropped
-	digitEnd int  // where in out the last digit ends
-	zero     rune // the zero of that digit's script
+	out            []byte
+	readsAsSpelled bool
+	hiddenAt       int  // where in out something invisible was last dropped
+	digitEnd       int  // where in out the last digit ends
+	zero           rune // the zero of that digit's script
 }
 
 func (n *normalizer) write(r rune) {
@@ -67,7 +67,7 @@ func (n *normalizer) write(r rune) {
 		if n.digitEnd > 0 && len(n.out)-n.digitEnd <= 1 {
 			joined := len(n.out) == n.digitEnd || n.out[n.digitEnd] != ' '
 			if joined && (n.hiddenAt >= n.digitEnd || zero != n.zero) {
-				n.honest = false
+				n.readsAsSpelled = false
 			}
 		}
 		r, n.zero, n.digitEnd = digit, zero, len(n.out)+1

@@ -29,20 +29,20 @@ type knownNotation struct {
 	notation
 }
 
-// latest spares most calls the learning, which is most of a short line's time.
-var latest atomic.Pointer[knownNotation]
+// lastNotation caches the last locale's number format, which is slow to derive.
+var lastNotation atomic.Pointer[knownNotation]
 
 func notationOf(locale string) notation {
-	known := latest.Load()
+	known := lastNotation.Load()
 	if known == nil || known.locale != locale {
-		known = &knownNotation{locale, learnNotation(locale)}
-		latest.Store(known)
+		known = &knownNotation{locale, deriveNotation(locale)}
+		lastNotation.Store(known)
 	}
 	return known.notation
 }
 
-// learnNotation learns a locale's marks from how CLDR writes a sample in it.
-func learnNotation(locale string) notation {
+// deriveNotation reads a locale's marks from how CLDR writes a sample in it.
+func deriveNotation(locale string) notation {
 	tag, err := language.Parse(locale)
 	if err != nil || tag.IsRoot() {
 		return anyNotation

@@ -37,7 +37,7 @@ func (s *scanner) spelledOut(start int) (mention, int) {
 		p.rest = p.rest[len(word):]
 		p.take(role, value)
 		if role == magnitude && halved(s.text[:start]) {
-			p.doubtful, qualifier = true, "part of "
+			p.ambiguous, qualifier = true, "part of "
 		}
 	}
 	m, end := s.finish(&p)
@@ -68,7 +68,7 @@ func halved(before string) bool {
 // does, it returns end as it is.
 func (s *scanner) phraseFrom(start, end int, value decimal.Number) (mention, int) {
 	p := phrase{rest: s.text[end:], notation: s.notation, money: isCurrency(lastRune(strings.TrimSuffix(s.text[:start], " ")))}
-	// Most numerals stand alone, and are spared the arithmetic.
+	// Most numerals stand alone, so skip the slow big.Rat arithmetic for them.
 	role, _, _ := p.peek()
 	if role != magnitude && role != vague && !strings.HasPrefix(p.rest, andAHalf) {
 		return mention{}, end
@@ -80,13 +80,13 @@ func (s *scanner) phraseFrom(start, end int, value decimal.Number) (mention, int
 func (s *scanner) finish(p *phrase) (mention, int) {
 	for parts := 0; p.next(); parts++ {
 		if parts == maxPhraseParts {
-			p.doubtful = true
+			p.ambiguous = true
 			break
 		}
 	}
 	var m mention
 	if value, ok := p.value(); ok {
-		m = mention{values: s.one(value), free: true}
+		m = mention{values: s.one(value), isAmount: true}
 		if unit := leadingWord(p.rest); isCalendarUnit(unit) {
 			m.dateBy(unit)
 		}
@@ -136,7 +136,7 @@ func (p *phrase) next() bool {
 func (p *phrase) take(role role, value int64) {
 	switch {
 	case role == vague:
-		p.doubtful = true
+		p.ambiguous = true
 	case role == magnitude:
 		p.scale(value)
 	case value >= 20:
@@ -149,7 +149,7 @@ func (p *phrase) take(role role, value int64) {
 // fraction reads "and a half" or "point two five".
 func (p *phrase) fraction() bool {
 	if rest, ok := strings.CutPrefix(p.rest, andAHalf); ok {
-		p.doubtful = p.doubtful || p.room > 10 // half of one, or of the million?
+		p.ambiguous = p.ambiguous || p.room > 10 // half of one, or of the million?
 		p.rest = rest
 		p.add(big.NewRat(1, 2), 0)
 		return true
@@ -202,7 +202,7 @@ func (p *phrase) hanPart() bool {
 	value, ok := p.notation.read(numeral)
 	// 三百五 is 350 in China and 305 in Japan.
 	clipped := len(numeral) == 1 && p.room >= 100 && !isHanNumeral(firstRune(rest))
-	p.doubtful = p.doubtful || !ok || clipped
+	p.ambiguous = p.ambiguous || !ok || clipped
 	p.rest = rest
 	p.add(toRat(value), 0)
 	return true

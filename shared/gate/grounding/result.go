@@ -13,7 +13,7 @@ import (
 // maxEmbedding is how many times over JSON may be wrapped in a string.
 const maxEmbedding = 3
 
-// credit reads a result's values until nothing is open. Keys vouch for nothing.
+// credit looks for the sentence's numbers in a result's values, until all are found. Keys do not count.
 func (l *ledger) credit(result jsonval.Value) { l.creditJSON(result, 0) }
 
 func (l *ledger) creditJSON(value jsonval.Value, embedding int) {

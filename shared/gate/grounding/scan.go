@@ -18,17 +18,17 @@ type mention struct {
 	// values are the numbers that a reader takes from it: one for "1,204" or
 	// "A-1042", two for "3-5", and none if it has no certain reading.
 	values []decimal.Number
-	// free says that it is an amount and nothing more, unlike an id or a date.
-	free bool
-	// tie is the unit or month that goes with it, in lower case.
-	tie string
-	// key says that `":` follows it, as in JSON that prose surrounds.
-	key bool
+	// isAmount says that it is an amount and nothing more, unlike an id or a date.
+	isAmount bool
+	// unitOrMonth is the "kg" of "5 kg" or the "oct" of "29 October", in lower case.
+	unitOrMonth string
+	// isKey says that `":` follows it, as in JSON that prose surrounds.
+	isKey bool
 }
 
 // dateBy makes the mention part of a date, which its bare digits do not spell.
 func (m *mention) dateBy(monthOrUnit string) {
-	m.free, m.tie, m.spelling = false, monthOrUnit, monthOrUnit+" "
+	m.isAmount, m.unitOrMonth, m.spelling = false, monthOrUnit, monthOrUnit+" "
 }
 
 type scanner struct {
@@ -63,7 +63,7 @@ func scan(text string, n notation, yield func(mention) bool) {
 		default:
 			m.spelling = text[at:end]
 		}
-		m.key = strings.HasPrefix(text[end:], `":`)
+		m.isKey = strings.HasPrefix(text[end:], `":`)
 		if m.spelling != "" && !yield(m) {
 			return
 		}

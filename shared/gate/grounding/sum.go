@@ -12,8 +12,8 @@ type sum struct {
 	terms []term
 	// room is what the next count must stay below: 10 after "twenty", 100 after
 	// "hundred", 0 after "five".
-	room     int64
-	doubtful bool
+	room      int64
+	ambiguous bool
 }
 
 type term struct {
@@ -37,14 +37,14 @@ func (s *sum) scale(size int64) {
 		value = total(s.terms[keep:])
 	}
 	if keep > 0 && s.terms[keep-1].size == size { // "two hundred and three hundred"
-		s.doubtful = true
+		s.ambiguous = true
 	}
 	s.terms = append(s.terms[:keep], term{value.Mul(value, big.NewRat(size, 1)), size})
 	s.room = size
 }
 
 func (s *sum) value() (decimal.Number, bool) {
-	if s.doubtful {
+	if s.ambiguous {
 		return decimal.Number{}, false
 	}
 	return fromRat(total(s.terms))

@@ -28,7 +28,7 @@ func Clean(source string) (safe string, nodes jsonval.Value) {
 		if altered || !harmless(safe) {
 			safe = write(tree)
 		}
-		nodes = appendJSON(nil, tree)
+		nodes = jsonval.Of(wireNodes(tree))
 		if len(safe) <= maxOutputBytes && len(nodes) <= maxOutputBytes {
 			return safe, nodes
 		}

@@ -1,11 +1,5 @@
 package markdown
 
-import (
-	"strconv"
-
-	"github.com/go-json-experiment/json/jsontext"
-)
-
 // kind is a node's type on the wire.
 type kind string
 
@@ -41,37 +35,24 @@ type node struct {
 	language string
 }
 
-// appendJSON writes nodes as an array, in which each is a string or
-// {type, children?, url?, start?}. Code has its text as its one child.
-func appendJSON(out []byte, nodes []node) []byte {
-	out = append(out, '[')
-	for i, n := range nodes {
-		if i > 0 {
-			out = append(out, ',')
-		}
-		if n.kind == plain {
-			out = appendString(out, n.text)
-			continue
-		}
-		out = appendString(append(out, `{"type":`...), string(n.kind))
-		if n.text != "" {
-			n.children = []node{{text: n.text}}
-		}
-		if len(n.children) > 0 {
-			out = appendJSON(append(out, `,"children":`...), n.children)
-		}
-		if n.url != "" {
-			out = appendString(append(out, `,"url":`...), n.url)
-		}
-		if n.start != nil {
-			out = strconv.AppendInt(append(out, `,"start":`...), int64(*n.start), 10)
-		}
-		out = append(out, '}')
-	}
-	return append(out, ']')
+// wireNode is any node but plain text, which is sent as a bare string.
+type wireNode struct {
+	Type     kind   `json:"type"`
+	Children []any  `json:"children,omitzero"` // code has its text as its one child
+	URL      string `json:"url,omitzero"`
+	Start    *int   `json:"start,omitzero"`
 }
 
-func appendString(out []byte, text string) []byte {
-	out, _ = jsontext.AppendQuote(out, text) // bytes that are not UTF-8 become U+FFFD
-	return out
+func wireNodes(nodes []node) (wire []any) {
+	for _, n := range nodes {
+		switch {
+		case n.kind == plain:
+			wire = append(wire, n.text)
+		case n.text != "":
+			wire = append(wire, wireNode{Type: n.kind, Children: []any{n.text}})
+		default:
+			wire = append(wire, wireNode{n.kind, wireNodes(n.children), n.url, n.start})
+		}
+	}
+	return wire
 }

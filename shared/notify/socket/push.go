@@ -65,7 +65,7 @@ func (p Pusher) Push(ctx context.Context, owner store.Owner, messages []Message)
 // lists again.
 func (p Pusher) push(ctx context.Context, item store.Item, messages []Message) error {
 	id, panel, now := connection.Of(item), store.App.Of(item), p.Now()
-	telling, stop := context.WithTimeout(ctx, pushTimeout)
+	pushCtx, stop := context.WithTimeout(ctx, pushTimeout)
 	defer stop()
 	for _, message := range messages {
 		if panel != "" && panel != message.Panel {
@@ -74,8 +74,8 @@ func (p Pusher) push(ctx context.Context, item store.Item, messages []Message) e
 		if now.UnixMilli() >= tokenEndsAt.Of(item) {
 			return p.hangUp(ctx, item)
 		}
-		pushing, cancel := context.WithTimeout(telling, postTimeout)
-		err := p.Gateway.Post(pushing, id, jsonval.Of(message))
+		postCtx, cancel := context.WithTimeout(pushCtx, postTimeout)
+		err := p.Gateway.Post(postCtx, id, jsonval.Of(message))
 		cancel()
 		if errors.Is(err, ErrGone) {
 			return p.gone(ctx, item)
@@ -100,7 +100,8 @@ func (p Pusher) hangUp(ctx context.Context, item store.Item) error {
 	return p.forget(ctx, item.Key(), connection.Of(item))
 }
 
-// gone keeps a connection that may still be opening. Its client lists once it is open.
+// gone forgets a connection that the gateway does not know, unless it is so new that it may
+// still be opening. Its client then misses nothing, because it lists its cards once it is open.
 func (p Pusher) gone(ctx context.Context, item store.Item) error {
 	if p.Now().Sub(time.UnixMilli(connectedAt.Of(item))) < handshake {
 		return nil

@@ -10,7 +10,7 @@ const (
 	rest             = 30 * time.Second
 )
 
-// stalls rests a receiver that keeps timing out. Each try holds a worker for the
+// stalls pauses deliveries to a receiver that keeps timing out. Each try holds a worker for the
 // whole time-out, so a busy deployment would otherwise spend Lambda's concurrency,
 // which every function shares, on waiting.
 type stalls struct {

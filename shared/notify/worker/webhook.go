@@ -49,7 +49,7 @@ func (w *Worker) deliver(ctx context.Context, job notify.Job) error {
 		logline.Note(ctx, "outcome", "its receiver has been deleted")
 		return nil
 	case i >= 0 && w.now().Before(job.At()):
-		return putOff(ctx, w.queues.Webhooks, job, job.At())
+		return requeue(ctx, w.queues.Webhooks, job, job.At())
 	case i < 0: // or it is so new that this process's copy of the registry lacks it
 		return w.retry(ctx, job)
 	}
@@ -80,7 +80,7 @@ func (w *Worker) retry(ctx context.Context, job notify.Job) error {
 	wait := backOff[hook.Failures]
 	hook.Failures++
 	job.Webhook = &hook
-	return putOff(ctx, w.queues.Webhooks, job, w.now().Add(wait))
+	return requeue(ctx, w.queues.Webhooks, job, w.now().Add(wait))
 }
 
 // post returns how the receiver failed, or "" if it did not. Its words leave out

@@ -30,26 +30,24 @@ type Config struct {
 
 // Worker is safe for use by many goroutines.
 type Worker struct {
-	gate       *gate.Gate
-	dispatcher *notify.Dispatcher
-	registry   *registry.Registry
-	queues     notify.Queues
-	now        func() time.Time
-	log        *logline.Log
-	client     *http.Client
-	stalls     stalls
+	Config
+	registry *registry.Registry
+	queues   notify.Queues
+	now      func() time.Time
+	client   *http.Client
+	stalls   stalls
 }
 
 // New returns a worker.
 func New(c Config) *Worker {
 	d := c.Dispatcher
-	return &Worker{gate: c.Gate, dispatcher: d, registry: d.Registry, queues: d.Queues, now: d.Records.Now, log: c.Log, client: call.NewClient(c.Local)}
+	return &Worker{Config: c, registry: d.Registry, queues: d.Queues, now: d.Records.Now, client: call.NewClient(c.Local)}
 }
 
 // Do does a job and logs a line. After an error the queue is to hand the job
 // over again, and in the end keep it as a dead letter.
 func (w *Worker) Do(ctx context.Context, job notify.Job) (err error) {
-	ctx, end := w.log.Begin(ctx, "worker")
+	ctx, end := w.Log.Begin(ctx, "worker")
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
@@ -80,24 +78,23 @@ func (w *Worker) dispatch(ctx context.Context, job notify.Job) error {
 	if err != nil {
 		return err
 	}
-	if w.dispatcher.Dispatch(ctx, []notify.Write{write}) == 0 {
+	if w.Dispatcher.Dispatch(ctx, []notify.Write{write}) == 0 {
 		return errors.New("a kept write was not dispatched")
 	}
 	return nil
 }
 
-// wake goes round again only if it came early. Any write since has called for
-// its own wakeup through the stream, so timers neither multiply nor outlive
-// their reason.
+// wake queues the job again only if it came before its deadline. Any later write has
+// queued a wakeup of its own through the stream, so an invocation's timers do not pile up.
 func (w *Worker) wake(ctx context.Context, job notify.Job) error {
-	due, err := w.gate.Work(ctx, job.Wakeup.ID)
+	due, err := w.Gate.Work(ctx, job.Wakeup.ID)
 	if err != nil || due.UnixMilli() != job.Wakeup.DueMS {
 		return err
 	}
-	return putOff(ctx, w.queues.Work, job, due)
+	return requeue(ctx, w.queues.Work, job, due)
 }
 
-func putOff(ctx context.Context, queue notify.Queue, job notify.Job, until time.Time) error {
+func requeue(ctx context.Context, queue notify.Queue, job notify.Job, until time.Time) error {
 	job.AtMS = until.UnixMilli()
 	if _, err := queue.Send(ctx, job); err != nil {
 		return fmt.Errorf("queueing a job for later: %w", err)

@@ -17,7 +17,7 @@ type expressions struct {
 	values map[string]types.AttributeValue
 }
 
-// typicalPlaceholders spares the maps from growing.
+// typicalPlaceholders sizes the maps so that most requests never grow them.
 const typicalPlaceholders = 24
 
 func (e *expressions) name(name string) string {

@@ -13,7 +13,7 @@ import (
 	"github.com/tapgate-dev/tapgate/shared/store/mimic"
 )
 
-// Store is a store.Store and a store.Scanner. Its zero value is an empty table.
+// Store is a store.Store and a store.Scanner. Make one with Of.
 type Store struct {
 	mu    sync.Mutex
 	items map[store.Key]store.Item
@@ -21,7 +21,7 @@ type Store struct {
 
 // Of returns a table that holds the items.
 func Of(items ...store.Item) *Store {
-	s := &Store{}
+	s := &Store{items: map[store.Key]store.Item{}}
 	for _, item := range items {
 		s.Put(item)
 	}
@@ -32,13 +32,6 @@ func Of(items ...store.Item) *Store {
 func (s *Store) Put(item store.Item) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.put(item)
-}
-
-func (s *Store) put(item store.Item) {
-	if s.items == nil {
-		s.items = map[store.Key]store.Item{}
-	}
 	s.items[item.Key()] = clone(item)
 }
 
@@ -73,7 +66,7 @@ func (s *Store) Apply(ctx context.Context, key store.Key, move store.Move) (stor
 	if err = cmp.Or(ctx.Err(), err); err != nil {
 		return nil, err
 	}
-	s.put(after)
+	s.items[key] = clone(after)
 	return after, nil
 }
 

@@ -109,11 +109,8 @@ func (n Number) String() string {
 
 // CutDigits splits text after its leading ASCII digits.
 func CutDigits(text string) (digits, rest string) {
-	end := 0
-	for end < len(text) && '0' <= text[end] && text[end] <= '9' {
-		end++
-	}
-	return text[:end], text[end:]
+	rest = strings.TrimLeft(text, "0123456789")
+	return text[:len(text)-len(rest)], rest
 }
 
 // Latin returns the ASCII digit for a decimal digit of any script, and any

@@ -71,7 +71,7 @@ type about struct {
 	ID string `json:"id"`
 }
 
-// told is what the model would read about an invocation. A user's token cannot.
+// told returns the message that the model would read about an invocation, which a user's token cannot fetch.
 func (b backend) told(ctx context.Context, request about) (any, error) {
 	read, err := b.agent.Get(ctx, request.ID)
 	if err != nil {

@@ -5,7 +5,6 @@ package background
 import (
 	"bytes"
 	"context"
-	"errors"
 	"io"
 	"path/filepath"
 	"sync"
@@ -68,7 +67,7 @@ func Open(config Config) (*Background, error) {
 	// The gate lets nothing cancel a claimed call, so the worker gets a gate of
 	// its own, whose callers hang up when the server stops.
 	own := calling.Config(config.Service)
-	own.HTTP, own.MCP = until{working, own.HTTP}, until{working, own.MCP}
+	own.HTTP, own.MCP = cancellable{working, own.HTTP}, cancellable{working, own.MCP}
 	b.queue.do = worker.New(worker.Config{Gate: gate.New(own), Dispatcher: b.dispatcher, Log: config.Service.Log, Local: true}).Do
 	return b, nil
 }
@@ -122,7 +121,7 @@ func (b *Background) Close() error {
 func (b *Background) keepJournal(ctx context.Context) {
 	for slept(ctx, flushEvery) {
 		if err := b.journal.flush(); err != nil {
-			fault(b.Service.Log, err)
+			b.Service.Log.Fault("background", err)
 			slept(ctx, 5*time.Second)
 		}
 	}
@@ -131,15 +130,7 @@ func (b *Background) keepJournal(ctx context.Context) {
 // slept reports whether the time passed before the context ended.
 func slept(ctx context.Context, d time.Duration) bool { return store.Sleep(ctx, d) == nil }
 
-func fault(log *logline.Log, err error) {
-	if err != nil && !errors.Is(err, context.Canceled) {
-		ctx, end := log.Begin(context.Background(), "background")
-		logline.Fault(ctx, err)
-		end()
-	}
-}
-
-// faultsOnly keeps a line for every write out of a developer's terminal.
+// faultsOnly passes on only the lines that hold an error, so that dispatch does not fill a developer's terminal.
 type faultsOnly struct{ out io.Writer }
 
 func (f faultsOnly) Write(line []byte) (int, error) {
@@ -149,13 +140,13 @@ func (f faultsOnly) Write(line []byte) (int, error) {
 	return len(line), nil
 }
 
-// until is a caller whose calls end with a context.
-type until struct {
+// cancellable is a caller whose calls end with a context.
+type cancellable struct {
 	end    context.Context
 	caller call.Caller
 }
 
-func (u until) Call(ctx context.Context, request call.Request) call.Outcome {
+func (u cancellable) Call(ctx context.Context, request call.Request) call.Outcome {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(u.end, cancel)()

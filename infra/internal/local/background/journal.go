@@ -24,9 +24,9 @@ const (
 )
 
 // journal keeps what the table cannot tell the next server: how far each item
-// has been dispatched, and the webhooks not yet delivered. It is written behind,
-// a mark together with its webhooks or after them, so a crash loses no event. It
-// only has some sent again.
+// has been dispatched, and the webhooks not yet delivered. It is flushed in the background,
+// and a mark is never written before its webhooks. So a crash loses no event, though
+// some may be sent twice.
 type journal struct {
 	db *bbolt.DB
 
@@ -51,7 +51,7 @@ func openJournal(path string) (*journal, error) {
 
 func (j *journal) close() error { return errors.Join(j.flush(), j.db.Close()) }
 
-// mark returns the zero mark if it cannot tell, so that events is told again.
+// mark returns the zero mark if it cannot tell, so that the item's events are sent again.
 func (j *journal) mark(key store.Key) (m mark) {
 	j.mu.Lock()
 	value, ok := j.pending[markKey(key)]

@@ -9,7 +9,7 @@ import (
 	"github.com/tapgate-dev/tapgate/shared/store"
 )
 
-// mark is how far an item's events has been dispatched. Its JSON is stored.
+// mark is how far an item's events have been dispatched. Its JSON is stored.
 type mark struct {
 	SinceMS         int64 `json:"since"` // when the invocation was proposed, or the file last saved
 	Revision        int64 `json:"rev,omitzero"`
@@ -38,8 +38,8 @@ func (m mark) compare(other mark) int {
 	return cmp.Or(cmp.Compare(m.SinceMS, other.SinceMS), cmp.Compare(m.Revision, other.Revision))
 }
 
-// eventsUntil adds, to the events of the latest write, what can still be told of
-// those between. An item keeps only its last, and a sweep may have missed several.
+// eventsUntil adds, to the events of the latest write, those that can be inferred for the
+// writes since m. An item holds only its last write's events, and a sweep may have missed several.
 func (m mark) eventsUntil(latest mark, events invocation.Events) invocation.Events {
 	if m.SinceMS != latest.SinceMS {
 		m = mark{}
@@ -48,14 +48,14 @@ func (m mark) eventsUntil(latest mark, events invocation.Events) invocation.Even
 		return events
 	}
 	newCard := latest.Card != m.Card
-	for thing, happened := range map[invocation.Events]bool{
+	for event, happened := range map[invocation.Events]bool{
 		invocation.CardOpened: newCard,
 		invocation.CardClosed: m.Open && newCard || (m.Open || newCard) && !latest.Open,
 		invocation.Finished:   latest.Ending != "" && latest.Ending != m.Ending,
 		invocation.Undone:     latest.Undone && !m.Undone,
 	} {
 		if happened {
-			events += thing
+			events += event
 		}
 	}
 	return events

@@ -57,7 +57,7 @@ func (b *Background) dispatch(batch []image) bool {
 	return done == len(writes)
 }
 
-// unseen returns the writes that have events, and the mark that each leaves. It
+// unseen returns the writes that have not been dispatched, and the mark that each leaves. It
 // cancels the wakeups that they make needless.
 func (b *Background) unseen(batch []image) (writes []notify.Write, marks []mark) {
 	type sighting struct {
@@ -68,7 +68,7 @@ func (b *Background) unseen(batch []image) (writes []notify.Write, marks []mark)
 	sightings := make([]sighting, 0, len(batch))
 	for _, image := range batch {
 		w, err := notify.Read(image.item)
-		if fault(b.Service.Log, err); err == nil {
+		if b.Service.Log.Fault("background", err); err == nil {
 			sightings = append(sightings, sighting{w, markOf(w), image.swept})
 		}
 	}
@@ -87,7 +87,7 @@ func (b *Background) unseen(batch []image) (writes []notify.Write, marks []mark)
 			s.Record.Events = last.eventsUntil(s.mark, s.Record.Events)
 			b.queue.cancelWakeup(s.Record.ID)
 		case order == 0 && s.swept && s.Record != nil && !s.Record.Due().IsZero():
-			s.Record.Events = "" // told already, but its wakeup may have gone with the last server
+			s.Record.Events = "" // dispatched already, but its wakeup may have been lost when the last server stopped
 		case order <= 0:
 			continue
 		}
@@ -115,7 +115,7 @@ func (b *Background) sweep(ctx context.Context) {
 				return ctx.Err()
 			}
 		})
-		fault(b.Service.Log, err)
+		b.Service.Log.Fault("background", err)
 		var again <-chan time.Time
 		if b.Shared || err != nil {
 			again = time.After(max(sweepEvery, sweepShare*time.Since(began)))

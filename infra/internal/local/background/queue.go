@@ -192,7 +192,7 @@ func (q *queue) run(e *entry) {
 	e.receives++
 	dead := err != nil && e.receives >= maxReceives
 	if dead {
-		fault(q.log, errors.Join(fmt.Errorf("gave up on %s: see %s", e.key(), q.deadLetters), q.bury(e.job)))
+		q.log.Fault("background", errors.Join(fmt.Errorf("gave up on %s: see %s", e.key(), q.deadLetters), q.writeDeadLetter(e.job)))
 	}
 
 	q.mu.Lock()
@@ -206,7 +206,7 @@ func (q *queue) run(e *entry) {
 	}
 }
 
-func (q *queue) bury(job notify.Job) error {
+func (q *queue) writeDeadLetter(job notify.Job) error {
 	file, err := os.OpenFile(q.deadLetters, os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600)
 	if err != nil {
 		return err

@@ -26,8 +26,8 @@ func testQueue(t *testing.T, do func(context.Context, notify.Job) error) *queue 
 
 func TestAnInvocationHasOneTimerAndThenNone(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		visited := make(chan int64, 10)
-		q := testQueue(t, func(_ context.Context, job notify.Job) error { visited <- job.Wakeup.Revision; return nil })
+		woken := make(chan int64, 10)
+		q := testQueue(t, func(_ context.Context, job notify.Job) error { woken <- job.Wakeup.Revision; return nil })
 		due := time.Now().Add(time.Hour).UnixMilli()
 		for _, id := range []invocation.ID{"pending", "finished"} {
 			for _, revision := range []int64{1, 3, 2, 3} {
@@ -37,8 +37,8 @@ func TestAnInvocationHasOneTimerAndThenNone(t *testing.T) {
 		q.cancelWakeup("finished")
 		time.Sleep(2 * time.Hour)
 		<-q.stop()
-		if len(visited) != 1 || <-visited != 3 || len(q.waiting) != 0 {
-			t.Errorf("want one visit, of the latest revision; %d still wait", len(q.waiting))
+		if len(woken) != 1 || <-woken != 3 || len(q.waiting) != 0 {
+			t.Errorf("want one wakeup, of the latest revision; %d still wait", len(q.waiting))
 		}
 	})
 }

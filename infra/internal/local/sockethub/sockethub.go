@@ -71,7 +71,7 @@ func (h *Hub) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	defer h.disconnect(id)
 
-	// The client lists as soon as the handshake ends, so it must be heard for by then.
+	// The client lists as soon as the handshake ends, so it must already be registered for pushes.
 	ctx, hangUp := context.WithTimeout(h.open, lifetime)
 	defer hangUp()
 	c := &client{make(chan []byte, backlog), hangUp}
