@@ -82,9 +82,10 @@ func (e *edits) afterRun(ctx context.Context, inv *records.Handle, t target, arg
 	if err != nil {
 		return nil, check, err
 	}
-	// The write's own result is best, since nobody can come between the two.
+	// The write's own result is best, since nobody can come between the two. But it may
+	// lack the values, or describe the thing as it was.
 	left := undo.OldValues(result)
-	if len(jsonval.Elements(left)) < len(jsonval.Elements(old)) {
+	if len(jsonval.Elements(left)) < len(jsonval.Elements(old)) || invocation.DigestOf(left) == invocation.DigestOf(old) {
 		if inv.Run.State == invocation.Unknown || !inv.Run.UnknownAt.IsZero() { // a read now could take a later change for the write's
 			return nil, check, refuse(invocation.NoAnswer, "what it left is not known")
 		}

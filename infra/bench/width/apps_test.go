@@ -52,6 +52,18 @@ func (s shape) manifest(base string) string {
 	return s.fill(head, strings.Count(head, "- {id"))
 }
 
+// moreManifest is a second app on the same handler, with an edit and a budget.
+func (s shape) moreManifest(base string) string {
+	return s.fill(fmt.Sprintf(`id: %s-more
+url: %s
+actions:
+  - {id: get, risk: read, hidden: true, input: {properties: {}}}
+  - {id: rename, input: $SCHEMA, before: get, undo: {action: remove, args: {title: /before/title}}}
+  - {id: add, input: $SCHEMA, budget: {sum: {total: 10000}, seconds: 600}, undo: {action: remove, args: {title: /result/title}}}
+  - {id: remove}
+`, s.app, base+"/"+s.app), 4)
+}
+
 func (s shape) mcpManifest(base string) string {
 	return s.fill(fmt.Sprintf("id: %s-mcp\nname: Shop\nmcp: {url: %q, protocol: \"2026-07-28\"}\nactions:\n", s.app, base+"/"+s.app+"/mcp"), 0)
 }

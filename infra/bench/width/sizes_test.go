@@ -22,6 +22,8 @@ func sizeRows() []row {
 				s.want(s.send(s.agent, "GET "+s.invoke("search_slowly", "ready").path()+"?wait=20", nil), "done")
 			})
 		}},
+		{"Invoke an edit", stage.edit},
+		{"Invoke under a budget", func(s stage) reply { s.app += "-more"; return s.add() }},
 		{"Invoke an MCP app", func(s stage) reply { s.app += "-mcp"; return s.invoke("find_0", "done") }},
 		{"MCP `tools/call`", stage.callTool},
 		{"Go client: a tool's `Call`", func(s stage) reply {
@@ -33,6 +35,7 @@ func sizeRows() []row {
 			})
 		}},
 		{"Undo", func(s stage) reply { return s.undo(s.add()) }},
+		{"Undo an edit", func(s stage) reply { return s.undo(s.edit()) }},
 		{"Approve", func(s stage) reply { return s.approve(s.raise()) }},
 		{"Approve with an edit", func(s stage) reply {
 			return s.answer(s.raise(), object{"action": "accept", "content": object{"title": "Edited"}}, "done")

@@ -46,6 +46,8 @@ func (s stage) invoke(action, state string) reply {
 
 func (s stage) add() reply { return s.invoke("add", "done") }
 
+func (s stage) edit() reply { s.app += "-more"; return s.invoke("rename", "done") }
+
 func (s stage) raise() reply { return s.invoke("publish", "waiting") }
 
 func (s stage) undo(added reply) reply {

@@ -55,6 +55,7 @@ func BenchmarkWidth(b *testing.B) {
 		s.serve(mux)
 		admin := w.stage(s)
 		admin.send(admin.admin, "PUT /v1/admin/apps/"+s.app, s.manifest(w.apps))
+		admin.send(admin.admin, "PUT /v1/admin/apps/"+s.app+"-more", s.moreManifest(w.apps))
 		admin.send(admin.admin, "PUT /v1/admin/apps/"+s.app+"-mcp", s.mcpManifest(w.apps))
 	}
 

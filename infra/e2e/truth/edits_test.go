@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/http/httptest"
 	"regexp"
 	"strings"
 	"testing"
@@ -183,6 +184,17 @@ func TestWhatAnEditAlsoChangedIsRestoredToo(t *testing.T) {
 		})
 		k.ada.Undo(k.invoke("edit", `{"number":7,"title":"B"}`).Text("id")).Want("state", "undone")
 		k.wantIssue("body", "Text")
+	})
+}
+
+func TestAWriteThatAnswersWithTheOldValuesCanBeUndone(t *testing.T) {
+	eachTracker(t, func(_ *testing.T, k *tracker) {
+		k.on(editIssue, func(w http.ResponseWriter, r *http.Request) {
+			k.change(func() { _, _ = w.Write(jsonval.Of(k.issue)) })
+			k.serve(httptest.NewRecorder(), r)
+		})
+		k.ada.Undo(k.invoke("edit", `{"number":7,"title":"B"}`).Text("id")).Want("state", "undone")
+		k.wantIssue("title", "A")
 	})
 }
 

@@ -98,7 +98,9 @@ func App(app *manifest.App) []Finding {
 		r.guards()
 		r.inverse()
 		r.preview()
-		r.wording()
+		if !action.Hidden { // no model reads of it, and it never has a card
+			r.wording()
+		}
 		r.settings()
 	}
 	return findings
