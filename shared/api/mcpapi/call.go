@@ -92,7 +92,7 @@ func (a *agent) proposal(app *manifest.App, action *manifest.Action, args jsonva
 	if action.Undo != nil { // all of an app's actions are listed, or none
 		p.Offered = []string{action.Undo.Action}
 	}
-	if say := jsonval.Get(args, sayArgument); say != nil && !declaresSay(action.Input) {
+	if say := jsonval.Get(args, sayArgument); say != nil && !declaresSay(action.InputSchema()) {
 		p.Say, p.Args = cmp.Or(jsonval.String(say), p.Say), jsonval.With(args, sayArgument, nil)
 	}
 	return p, nil
