@@ -1,5 +1,5 @@
-// Package arguments holds an action's arguments to its schemas. It stands apart from
-// manifest so that a function which checks none does not link the validator.
+// Package arguments checks an action's arguments against its schemas. It is separate from
+// manifest so that a function which checks no arguments does not link the validator.
 package arguments
 
 import (
@@ -34,12 +34,12 @@ func Outline(a *manifest.Action) *schema.Outline {
 
 // CheckSchema returns where args do not fit the action's schema, each fault with a
 // pointer into them.
-func CheckSchema(a *manifest.Action, args jsonval.Value, spellers ...*schema.Schema) []problem.Field {
+func CheckSchema(a *manifest.Action, args jsonval.Value, related ...*schema.Schema) []problem.Field {
 	compiled, fields := schema.Cached(input(a))
 	if fields != nil {
 		return []problem.Field{{Detail: "cannot be checked, because the action's schema is at fault: " + fields[0].Detail}}
 	}
-	return compiled.Check(args, spellers...)
+	return compiled.Check(args, related...)
 }
 
 // Check is CheckSchema for arguments that a model or a user wrote. It also refuses
@@ -47,7 +47,7 @@ func CheckSchema(a *manifest.Action, args jsonval.Value, spellers ...*schema.Sch
 func Check(a *manifest.Action, args jsonval.Value) []problem.Field {
 	var conditions []*schema.Schema
 	if len(a.ConfirmIf) > 0 {
-		if condition, broken := schema.Cached(a.ConfirmIf); broken == nil { // one that is broken asks
+		if condition, broken := schema.Cached(a.ConfirmIf); broken == nil { // a broken confirmIf always asks, so it needs no check
 			conditions = append(conditions, condition)
 		}
 	}
@@ -63,8 +63,8 @@ func Check(a *manifest.Action, args jsonval.Value) []problem.Field {
 	return manifest.CheckNumbers(args)
 }
 
-// checkSlotSpelling refuses a key that the schema does not list, if a slot would miss it
-// by its case, or take it for the nested value that the app reads.
+// checkSlotSpelling refuses an unlisted key that would make the wording differ from what the app
+// reads: "Name" where a slot says {{name}}, or "to.city" beside an object "to".
 func checkSlotSpelling(a *manifest.Action, args jsonval.Value) []problem.Field {
 	outline := Outline(a)
 	for _, name := range a.WordingSlots() {
@@ -91,8 +91,8 @@ func checkSlotSpelling(a *manifest.Action, args jsonval.Value) []problem.Field {
 	return nil
 }
 
-// Matches reports whether an object matches a condition such as confirmIf, and whether
-// that could be told.
+// Matches reports whether an object matches a condition such as confirmIf. decided is
+// false if the condition is broken, or the check could not be finished.
 func Matches(condition, object jsonval.Value) (matches, decided bool) {
 	compiled, broken := schema.Cached(condition)
 	if broken != nil {

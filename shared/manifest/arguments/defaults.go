@@ -13,14 +13,9 @@ import (
 // maxDefaultsTried bounds the checks of arguments whose defaults do not all fit.
 const maxDefaultsTried = 32
 
-// Prepare returns a proposal's arguments with the schema's defaults filled in, so that
-// the words, confirmIf and the call all go by the same values. A default that does not
-// fit with the rest of the arguments is left out, and no other with it.
-func Prepare(a *manifest.Action, args jsonval.Value) (jsonval.Value, []problem.Field) {
-	compiled, broken := schema.Cached(input(a))
-	if broken != nil {
-		return args, Check(a, args)
-	}
+// fillAndCheck fills in the schema's defaults, and checks the result. If a default does
+// not fit with the rest of the arguments, only that default is left out.
+func fillAndCheck(a *manifest.Action, compiled *schema.Schema, args jsonval.Value) (jsonval.Value, []problem.Field) {
 	missing := map[string]bool{}
 	filled, fields := compiled.WithDefaults(args, func(name string) bool {
 		missing[name] = true

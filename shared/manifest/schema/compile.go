@@ -17,19 +17,19 @@ import (
 	"github.com/tapgate-dev/tapgate/shared/text"
 )
 
-// The compiler's time grows with the square of a schema's parts, and with the
-// square of the lists and objects in a list that it checks for repeats.
+// These limits bound compile time, which is quadratic in the number of subschemas, and
+// in the number of lists and objects in an enum.
 const (
 	maxSchemaDepth     = 64
 	maxParts           = 2000
 	maxCompoundChoices = 20
 )
 
-// base is the address that a schema is compiled under. Nothing is there.
+// base is the made-up URL that the compiler needs for a schema. It is never fetched.
 const base = "tapgate://schema/input"
 
-// Compile prepares a schema of any draft from 4 to 2020-12, the default. The
-// pointers of its faults are into text.
+// Compile prepares a schema of any draft from 4 to 2020-12, the default. Each
+// fault has a JSON Pointer into text.
 func Compile(text jsonval.Value) (*Schema, []problem.Field) {
 	document, fields := read(text, maxSchemaDepth)
 	if fields != nil {
@@ -97,7 +97,7 @@ func checkSize(value any, at []string, parts *int) []problem.Field {
 				return fields
 			}
 		}
-		if compound > maxCompoundChoices && holdsDistinct(at) {
+		if compound > maxCompoundChoices && mustBeUnique(at) {
 			return refuse(phrase.Pointer(at...), "may hold at most %d lists or objects", maxCompoundChoices)
 		}
 	}
@@ -107,8 +107,8 @@ func checkSize(value any, at []string, parts *int) []problem.Field {
 	return nil
 }
 
-// holdsDistinct reports whether a metaschema may forbid repeats in the list at a place.
-func holdsDistinct(at []string) bool {
+// mustBeUnique reports whether the compiler may check the list at a path for duplicates.
+func mustBeUnique(at []string) bool {
 	last := len(at) - 1
 	return slices.Contains([]string{"enum", "required", "type"}, at[last]) ||
 		last > 0 && (at[last-1] == "dependencies" || at[last-1] == "dependentRequired")

@@ -27,9 +27,9 @@ func writtenDefaults(nodes []node, text jsonval.Value) map[node]jsonval.Value {
 	return defaults
 }
 
-// WithDefaults adds to each object in args the defaults of the properties that it
-// leaves out, if wanted says so of their names. It takes no default that its own schema refuses, nor one from a
-// branch that may not apply. It fails rather than leave some out to keep to a limit.
+// WithDefaults fills in the default of each missing property, at any depth, if wanted returns true
+// for its name. It skips a default that its own schema refuses, or that is in a branch which may not
+// apply. If the result would pass a limit it fails, so that padding cannot keep a default out.
 func (s *Schema) WithDefaults(args jsonval.Value, wanted func(name string) bool) (jsonval.Value, []problem.Field) {
 	if s.defaults == nil {
 		return args, nil
@@ -105,14 +105,7 @@ func (f *filling) defaultsAt(p *position) []jsonval.Member {
 
 func (f *filling) defaultOf(p *position) jsonval.Value {
 	i := slices.IndexFunc(p.nodes, func(n node) bool { return f.defaults[n] != nil })
-	if i < 0 {
-		return nil
-	}
-	f.checking.Lock()
-	defer f.checking.Unlock()
-	f.meter = p.meter // the compiled nodes spend from the schema's meter
-	defer func() { p.meter = f.meter }()
-	if slices.ContainsFunc(p.nodes, func(n node) bool { return n.Validate(*p.nodes[i].Default) != nil }) {
+	if i < 0 || !f.accepts(p.walk, *p.nodes[i].Default, p.nodes...) {
 		return nil
 	}
 	return f.defaults[p.nodes[i]]

@@ -22,7 +22,7 @@ import (
 type fault struct {
 	at      []string
 	detail  string
-	code    string // the keyword that it broke, where a screen can word that
+	code    string // the keyword that it broke, if a UI can put that in its own words
 	limit   problem.Limit
 	unknown bool     // the last name of at is not allowed
 	types   []string // the value would do as one of these
@@ -101,7 +101,7 @@ func explain(refusal *jsonschema.ValidationError) []fault {
 // maxLimitBytes keeps a report small. A longer limit would tell a person nothing.
 const maxLimitBytes = 200
 
-// brokenRule gives the keyword and its value, for the rules that a screen can word.
+// brokenRule gives the keyword and its value, for the rules that a UI can put in its own words.
 func brokenRule(fault jsonschema.ErrorKind) (code string, limit problem.Limit) {
 	switch k := fault.(type) {
 	case *kind.Minimum:
@@ -140,9 +140,8 @@ func digits(number *big.Rat) problem.Limit {
 	return problem.Limit(number.FloatString(places))
 }
 
-// explainBranches words a value's failing every branch of an anyOf or a oneOf.
-// Where its type, or a tag inside it, shows which branch was meant, that
-// branch's faults say the most.
+// explainBranches explains why a value fits no branch of an anyOf or a oneOf. If its type,
+// or a tag inside it, shows which branch was meant, it returns only that branch's faults.
 func explainBranches(at []string, branches []*jsonschema.ValidationError) []fault {
 	var meant, tagged [][]fault
 	var types, values []string

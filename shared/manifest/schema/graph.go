@@ -30,13 +30,21 @@ func inPlace(n node) []node { return append(describing(n), present(n.If, n.Not).
 // items lists the nodes that describe every element of an array.
 func items(n node) []node { return present(n.Items, n.Items2020) }
 
+// tuple lists the nodes for an array's first places, if it has any, and those for the rest.
+func tuple(n node) (places, rest []node) {
+	if old, ok := n.Items.([]node); ok {
+		return old, present(n.AdditionalItems)
+	}
+	return n.PrefixItems, items(n)
+}
+
 // unnamed lists the nodes for what a value holds, other than items and properties.
 func unnamed(n node) []node {
-	tuple, _ := n.Items.([]node)
+	places, _ := tuple(n)
 	patterned := slices.SortedFunc(maps.Values(n.PatternProperties), func(a, b node) int {
 		return strings.Compare(a.Location, b.Location)
 	})
-	return slices.Concat(tuple, patterned, n.PrefixItems, present(
+	return slices.Concat(places, patterned, present(
 		n.AdditionalProperties, n.UnevaluatedProperties, n.PropertyNames,
 		n.AdditionalItems, n.UnevaluatedItems, n.Contains))
 }

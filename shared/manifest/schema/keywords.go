@@ -12,7 +12,7 @@ import (
 	"github.com/tapgate-dev/tapgate/shared/text"
 )
 
-// keywords checks what the validator cannot be left to. Its enum and const
+// keywords replaces the validator's own checks of four keywords. Its enum and const
 // compare the value with each choice in turn, its uniqueItems takes quadratic
 // time on lists that are made to collide, and its propertyNames misplaces faults.
 type keywords struct {
@@ -22,6 +22,7 @@ type keywords struct {
 	names   node
 }
 
+// takeOver moves those keywords from a node to an extension that spends from the meter.
 func takeOver(n node, m *meter) {
 	k := keywords{meter: m, unique: n.UniqueItems, names: n.PropertyNames}
 	if n.Enum != nil {
@@ -74,9 +75,10 @@ func (k keywords) Validate(check *jsonschema.ValidatorContext, value any) {
 	}
 }
 
-// choices are the values of an enum or a const, and the fault of being none of them.
+// choices are the values of an enum or a const. They also serve as the validator's error for any other value.
 type choices struct {
 	keys  map[string]bool
+	kinds kinds
 	shown []string
 }
 
@@ -84,6 +86,7 @@ func newChoices(values []any) *choices {
 	c := &choices{keys: make(map[string]bool, len(values))}
 	for _, value := range values {
 		c.keys[string(appendKey(nil, value))] = true
+		c.kinds |= kindOf(value)
 		c.shown = append(c.shown, show(value))
 	}
 	return c

@@ -50,9 +50,9 @@ func (m *meter) spend(steps int) bool {
 	return m.left >= 0
 }
 
-// attach makes a node pay for a value before it looks inside. The format check
-// is the validator's one hook that runs that early, so the meter stands in for
-// it. A node that fails on its type never gets there: its parent pays for it.
+// attach makes a node spend steps on a value before it validates what is inside. The format
+// check is the validator's only hook that runs so early, so the meter wraps it. A value of the
+// wrong type is refused before that hook, so each node also spends a step for each of its children.
 func (m *meter) attach(n node) {
 	format := jsonschema.Format{Validate: func(any) error { return nil }}
 	if n.Format != nil && n.Format.Name != "regex" { // an app's dialect of regex need not be ours
@@ -97,7 +97,7 @@ func (m *meter) attach(n node) {
 	takeOver(n, m)
 }
 
-// weight is the cost of getting as far as a value's type.
+// weight is the number of steps that the validator takes to check a value's type.
 func weight(value any) int {
 	switch value := value.(type) {
 	case json.Number:

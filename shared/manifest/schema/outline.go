@@ -79,7 +79,7 @@ func outline(root node, text jsonval.Value) (Outline, []problem.Field) {
 			o.TakesFiles = o.TakesFiles || o.properties[name].File
 		}
 	}
-	// Left alone, such a file's id would reach the app in place of the file.
+	// A file id is replaced only at the top level, so a deeper one would reach the app as a bare id.
 	for _, n := range reach(everywhere, nested...) {
 		if isFile(n) {
 			return o, refuse(pointerOf(n.Location)+"/format", "a file must be an argument of its own, or an item of an array that is one")
@@ -88,8 +88,8 @@ func outline(root node, text jsonval.Value) (Outline, []problem.Field) {
 	return o, nil
 }
 
-// learn adds what a node says of the property. It returns the nodes for values
-// too deep inside it to be files.
+// learn adds a node's title, types and file format to the property. It returns the nodes
+// nested inside the property, where a file is not allowed.
 func (p *Property) learn(from node) (nested []node) {
 	var elements []node
 	for _, n := range reach(alternatives, from) {

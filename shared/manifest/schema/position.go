@@ -9,6 +9,7 @@ type position struct {
 	nodes   []node
 	members map[string]*position
 	element *position
+	indexed []*position // each place of a tuple, and then the rest
 }
 
 // A walk follows the arguments down a schema, within a bounded number of steps.
@@ -60,4 +61,30 @@ func (p *position) elements(others func(node) []node) *position {
 		p.element = p.position(next)
 	}
 	return p.element
+}
+
+// index goes down to one element of an array. Unlike elements, it tells a tuple's places apart.
+func (p *position) index(i int) *position {
+	if p.indexed == nil {
+		longest := 0
+		for _, n := range p.nodes {
+			places, _ := tuple(n)
+			longest = max(longest, len(places))
+		}
+		p.indexed = make([]*position, longest+1)
+		p.spend(longest / 8)
+	}
+	if i = min(i, len(p.indexed)-1); p.indexed[i] == nil {
+		var next []node
+		for _, n := range p.nodes {
+			if places, rest := tuple(n); i < len(places) {
+				next = append(next, places[i])
+			} else {
+				next = append(next, rest...)
+			}
+		}
+		p.spend(len(p.nodes))
+		p.indexed[i] = p.position(next)
+	}
+	return p.indexed[i]
 }

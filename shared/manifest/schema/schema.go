@@ -5,6 +5,7 @@ package schema
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
@@ -23,8 +24,8 @@ const (
 // between goroutines.
 type Schema struct {
 	Outline
-	// Weight stands for the time and memory of compiling it: its objects and
-	// booleans, and one more for each 25 states of its patterns.
+	// Weight estimates the time and memory that compiling it takes. It counts the schema's
+	// objects and booleans, and one more for each 25 states of its patterns.
 	Weight int
 	root   *jsonschema.Schema
 
@@ -35,10 +36,10 @@ type Schema struct {
 	meter    meter
 }
 
-// Check returns what is wrong with args, ordered by place. It refuses an
+// Check returns what is wrong with args, ordered by path. Beyond JSON Schema, it refuses an
 // argument that the Outline does not allow, and a key that differs only by case from a
-// sibling, or from a name that this schema or one of the spellers lists.
-func (s *Schema) Check(args jsonval.Value, spellers ...*Schema) []problem.Field {
+// sibling or a listed name. The names in related schemas, such as confirmIf, count as listed.
+func (s *Schema) Check(args jsonval.Value, related ...*Schema) []problem.Field {
 	object, fields := readArgs(args)
 	if fields != nil {
 		return fields
@@ -59,8 +60,8 @@ func (s *Schema) Check(args jsonval.Value, spellers ...*Schema) []problem.Field 
 	if len(faults) > 0 {
 		return report(faults, s.Names)
 	}
-	for _, speller := range append([]*Schema{s}, spellers...) {
-		if fields := speller.checkSpelling(object, len(args), speller == s); fields != nil {
+	for _, lister := range append([]*Schema{s}, related...) {
+		if fields := lister.checkSpelling(object, len(args), lister == s); fields != nil {
 			return fields
 		}
 	}
@@ -71,8 +72,8 @@ func tooMuchWork() []problem.Field {
 	return []problem.Field{{Detail: "would take too long to check against the schema: send fewer or simpler values"}}
 }
 
-// Matches reports whether an object matches the schema as it is written, and
-// whether that could be told at all.
+// Matches reports whether an object matches the schema, with none of Check's further rules.
+// decided is false if the object could not be read, or took too many steps.
 func (s *Schema) Matches(text jsonval.Value) (matches, decided bool) {
 	value, fields := read(text, maxMatchedDepth)
 	object, ok := value.(map[string]any)
@@ -85,16 +86,27 @@ func (s *Schema) Matches(text jsonval.Value) (matches, decided bool) {
 // maxMatchedDepth allows for an app's reply, which may be deeper than arguments.
 const maxMatchedDepth = 500
 
-// matches asks through a "not", under which the validator keeps no details.
 func (s *Schema) matches(object map[string]any, sizeBytes int) (matches, decided bool) {
 	s.checking.Lock()
 	defer s.checking.Unlock()
 	s.meter.left = checkingSteps(sizeBytes)
 	if s.meter.spend(s.matchingSteps(object)) {
-		matches = (&jsonschema.Schema{Not: s.root}).Validate(object) != nil
+		matches = isValid(object, s.root)
 	}
 	return matches, s.meter.spend(0)
 }
+
+// accepts reports whether a value matches all the nodes. It spends the walk's steps.
+func (s *Schema) accepts(w *walk, value any, nodes ...node) bool {
+	s.checking.Lock()
+	defer s.checking.Unlock()
+	s.meter = w.meter // the compiled nodes spend from the schema's meter
+	defer func() { w.meter = s.meter }()
+	return !slices.ContainsFunc(nodes, func(n node) bool { return !s.meter.spend(weight(value)) || !isValid(value, n) })
+}
+
+// isValid asks through a "not", under which the validator keeps no details and so is faster.
+func isValid(value any, n node) bool { return (&jsonschema.Schema{Not: n}).Validate(value) != nil }
 
 // faults says why an object does not match.
 func (s *Schema) faults(object map[string]any) (faults []fault, decided bool) {

@@ -20,7 +20,7 @@ func FoldCase(name string) string {
 	return strings.Map(func(r rune) rune { return unicode.ToLower(unicode.ToUpper(r)) }, name)
 }
 
-// Misspelt words the fault in a key that differs from another only by case.
+// Misspelt returns the message for a key that differs from another only by case.
 func Misspelt(key, other string) string {
 	return phrase.Quote(key) + " differs from " + phrase.Quote(other) + " only by case, and an app may take one for the other"
 }
@@ -53,8 +53,8 @@ func (s *Schema) checkSpelling(object map[string]any, sizeBytes int, siblingsToo
 	return report(check.faults, nil)
 }
 
-// mayBeMisspelt spares nearly all arguments the walk. It goes by the names that the
-// schema lists anywhere.
+// mayBeMisspelt is a quick test that lets nearly all arguments skip the full walk. It compares
+// each key with the names that the schema lists anywhere, whatever their place.
 func (s *Schema) mayBeMisspelt(value any) bool {
 	switch value := value.(type) {
 	case []any:
