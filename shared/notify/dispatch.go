@@ -161,8 +161,7 @@ func distinct(messages []socket.Message) []socket.Message {
 }
 
 // spareWakeups are how long after a step became ready the worker is woken for it again.
-// A message
-// whose worker was throttled or crashed can stay hidden for longer than
+// A message whose worker was throttled or crashed can stay hidden for longer than
 // invocation.ReadyWindow, since Lambda refuses a queue that hides one for less
 // than the worker may run.
 var spareWakeups = [...]time.Duration{time.Minute, 5 * time.Minute}

@@ -51,8 +51,7 @@ func (p Precondition) CheckNew(what, id string, taken bool) error {
 }
 
 // CheckRevision refuses a write if the thing has changed since the writer read it.
-// Current is "" if the
-// thing is gone.
+// Current is "" if the thing is gone.
 func (p Precondition) CheckRevision(id, current string) error {
 	switch {
 	case p.Revision == "":

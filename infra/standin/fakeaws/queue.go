@@ -46,12 +46,11 @@ func (c *Cloud) serveQueue(w http.ResponseWriter, r *http.Request, operation str
 	var in struct {
 		QueueURL string `json:"QueueUrl"`
 		Entries  []entry
-		entry
 	}
 	_ = json.Unmarshal(peek(r), &in) // what does not parse names no resource, and is refused
 	queue := function.Resource(strings.TrimPrefix(in.QueueURL, c.queueURL("")))
-	// A batch needs the permission of the single operation.
-	operation, batch := strings.CutSuffix(operation, "Batch")
+	// Tapgate sends only batches, which need the permission of the single operation.
+	operation = strings.TrimSuffix(operation, "Batch")
 	if !c.permit(w, r, "sqs:"+operation, queue) {
 		return
 	}
@@ -59,18 +58,12 @@ func (c *Cloud) serveQueue(w http.ResponseWriter, r *http.Request, operation str
 		reply(w, http.StatusOK, struct{}{}) // whoever took a message decides when it comes again
 		return
 	}
-	if !batch {
-		in.Entries = []entry{in.entry}
-	}
+
 	if err := check(in.Entries); err != nil {
 		refuse(w, http.StatusBadRequest, "InvalidParameterValue", err.Error())
 		return
 	}
-	if sent := c.send(queue, in.Entries); batch {
-		reply(w, http.StatusOK, map[string]any{"Successful": sent, "Failed": []any{}})
-	} else {
-		reply(w, http.StatusOK, sent[0])
-	}
+	reply(w, http.StatusOK, map[string]any{"Successful": c.send(queue, in.Entries), "Failed": []any{}})
 }
 
 func check(entries []entry) error {

@@ -134,19 +134,9 @@ func (s *scanner) one(value decimal.Number) []decimal.Number {
 // number and the words around it, so their letters do not make it an id.
 func inWord(r rune) bool { return isCased(r) || isNumeric(r) }
 
-func isCased(r rune) bool {
-	if r < utf8.RuneSelf {
-		return 'a' <= r|0x20 && r|0x20 <= 'z'
-	}
-	return unicode.IsLower(r) || unicode.IsUpper(r)
-}
+func isCased(r rune) bool { return unicode.IsLower(r) || unicode.IsUpper(r) }
 
-func isNumeric(r rune) bool {
-	if r < utf8.RuneSelf {
-		return isDigit(r)
-	}
-	return unicode.IsNumber(r) && r != '〇' || r == keycapTen
-}
+func isNumeric(r rune) bool { return unicode.IsNumber(r) && r != '〇' || r == keycapTen }
 
 func isDigit(r rune) bool { return '0' <= r && r <= '9' }
 

@@ -146,9 +146,9 @@ type cancellable struct {
 	caller call.Caller
 }
 
-func (u cancellable) Call(ctx context.Context, request call.Request) call.Outcome {
+func (c cancellable) Call(ctx context.Context, request call.Request) call.Outcome {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	defer context.AfterFunc(u.end, cancel)()
-	return u.caller.Call(ctx, request)
+	defer context.AfterFunc(c.end, cancel)()
+	return c.caller.Call(ctx, request)
 }

@@ -101,9 +101,7 @@ func (h *Hub) disconnect(id string) {
 	ctx, end := h.log.Begin(context.Background(), "socket")
 	defer end()
 	logline.Note(ctx, "route", "$disconnect")
-	if err := h.sockets.Disconnect(ctx, id); err != nil {
-		logline.Fault(ctx, err)
-	}
+	logline.Fault(ctx, h.sockets.Disconnect(ctx, id))
 }
 
 func (h *Hub) join(id string, owner store.Owner, c *client) (leave func()) {
