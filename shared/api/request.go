@@ -6,7 +6,10 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"net/url"
 	"strconv"
+	"strings"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
 
@@ -85,3 +88,29 @@ func (r *Request) Number(name string, fallback, least, most int) (int, error) {
 
 // Note adds a fact to the request's log line.
 func (r *Request) Note(name string, value any) { logline.Note(r.Context(), name, value) }
+
+// checkQuery refuses a query of which URL.Query and Get would silently drop a part.
+// A dropped filter would return more than the caller asked for.
+func checkQuery(query string) error {
+	seen := map[string]bool{}
+	for pair := range strings.SplitSeq(query, "&") {
+		parsed, err := url.ParseQuery(pair)
+		if err != nil {
+			name, _, _ := strings.Cut(pair, "=")
+			return problem.New(problem.InvalidRequest, "the query parameter %.64q is malformed: %v", name, err)
+		}
+		for name, values := range parsed {
+			switch {
+			case seen[name]:
+				return problem.New(problem.InvalidRequest, "the query parameter %.64q is repeated", name)
+			case !utf8.ValidString(name) || !utf8.ValidString(values[0]):
+				return problem.New(problem.InvalidRequest, "the query parameter %.64q is not UTF-8 text", name)
+			}
+			seen[name] = true
+		}
+	}
+	if _, err := url.ParseQuery(query); err != nil { // it has too many parameters
+		return problem.New(problem.InvalidRequest, "the query is malformed: %v", err)
+	}
+	return nil
+}

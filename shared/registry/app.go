@@ -156,3 +156,13 @@ func (r *Registry) decodeApp(ctx context.Context, id string, item store.Item) (*
 }
 
 const nameRule = "1 to 64 letters, digits, hyphens or underscores"
+
+// Instance returns the app with this id and instance, on or off. It is nil if that app has
+// been deleted, even if another has its id now.
+func (r *Registry) Instance(ctx context.Context, id, instance string) (*App, error) {
+	app, err := r.App(ctx, id)
+	if errors.Is(err, problem.NotFound) || err == nil && app.Instance() != instance {
+		return nil, nil
+	}
+	return app, err
+}

@@ -193,3 +193,10 @@ func (p *Process) Log() string {
 	text, _ := os.ReadFile(filepath.Join(p.dir, "log"))
 	return string(text)
 }
+
+// BuildCommand builds the tapgate command into the folder, and returns its path.
+func BuildCommand(tb testing.TB, dir string) string {
+	tb.Helper()
+	output(tb, ".", "go", "build", "-o", dir, "github.com/tapgate-dev/tapgate/infra/tapgate")
+	return filepath.Join(dir, "tapgate")
+}

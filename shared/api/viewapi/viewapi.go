@@ -2,6 +2,8 @@
 package viewapi
 
 import (
+	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -10,6 +12,8 @@ import (
 	"github.com/tapgate-dev/tapgate/shared/function"
 	"github.com/tapgate-dev/tapgate/shared/gate/view"
 	"github.com/tapgate-dev/tapgate/shared/invocation/block"
+	"github.com/tapgate-dev/tapgate/shared/jsonval"
+	"github.com/tapgate-dev/tapgate/shared/problem"
 )
 
 // Viewer returns who a request's reply is drawn for.
@@ -69,4 +73,43 @@ func Read(views *view.Views) []api.Route {
 			return views.Read(r.Context(), Viewer(r), r.PathValue("id"), time.Duration(seconds)*time.Second)
 		},
 	}}
+}
+
+// narrowHistory reads the parameters that only a history takes.
+func narrowHistory(s *view.Selection, query url.Values) (err error) {
+	for name, bound := range map[string]*time.Time{"since": &s.Since, "until": &s.Until} {
+		if text := query.Get(name); text != "" {
+			if *bound, err = time.Parse(time.RFC3339, text); err != nil || bound.Unix() < 0 || bound.Year() >= 6000 {
+				return problem.New(problem.InvalidRequest, "%s must be a time such as 2026-10-29T10:00:00Z, from 1970 to 5999, with any + written as %%2B", name)
+			}
+		}
+	}
+	writes := query.Get("writes")
+	if s.OnlyWrites = writes == "true"; !s.OnlyWrites && writes != "false" && writes != "" {
+		return problem.New(problem.InvalidRequest, "writes must be true or false")
+	}
+	return nil
+}
+
+// cataloguePageBytes leaves room in Lambda's 6 MB for one more app, and for quoting.
+const cataloguePageBytes = 2 << 20
+
+type cataloguePage struct {
+	Actions    []jsonval.Value `json:"actions"`
+	NextCursor *string         `json:"next_cursor"`
+}
+
+// pageOf keeps each app's actions together. Its cursor is the id of the app to go on from.
+func pageOf(tools []view.Tool, cursor string) (page cataloguePage) {
+	tools = slices.DeleteFunc(tools, func(tool view.Tool) bool { return tool.App < cursor })
+	size := 0
+	for i, tool := range tools {
+		if size > cataloguePageBytes && tool.App != tools[i-1].App {
+			page.NextCursor = &tool.App
+			break
+		}
+		text := jsonval.Of(tool)
+		page.Actions, size = append(page.Actions, text), size+len(text)
+	}
+	return page
 }
