@@ -2,7 +2,6 @@
 package auth
 
 import (
-	"strings"
 	"time"
 )
 
@@ -17,17 +16,9 @@ const (
 	Admin                  // configures and reads
 )
 
-var kindNames = [...]string{"agent", "user", "panel", "admin"}
-
-// String names the kind, or several as "agent or admin".
+// String names a single kind.
 func (k Kind) String() string {
-	var names []string
-	for bit, name := range kindNames {
-		if k&(1<<bit) != 0 {
-			names = append(names, name)
-		}
-	}
-	return strings.Join(names, " or ")
+	return map[Kind]string{Agent: "agent", User: "user", Panel: "panel", Admin: "admin"}[k]
 }
 
 // Caller is who a request came from.
