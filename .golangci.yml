@@ -35,7 +35,7 @@ linters:
         - (net/http.ResponseWriter).Write
     exhaustive:
       # A new kind of card must be handled wherever its kind is looked at.
-      explicit-exhaustive-switch: true
+      explicit-exhaustive: true
     nolintlint:
       require-explanation: true
       require-specific: true

@@ -52,8 +52,8 @@ func (g *Gate) Connected(ctx context.Context, viewer view.Viewer, flow account.G
 }
 
 // wakeOthers moves on the app's other calls that waited for the grant. The user did not
-// have them in mind, so reads go on and writes ask. One that a crash leaves behind keeps
-// its card, and accepting that just goes on.
+// have them in mind, so reads go on and writes ask. If a crash skips one, its card stays
+// open, and accepting it finds the grant and continues.
 func (r *responder) wakeOthers(ctx context.Context, viewer view.Viewer, app string, except invocation.ID, given grant) {
 	query := invocation.OpenCards(store.OwnerOf(viewer.User), r.records.Now())
 	query.Filter = store.Guard{store.App.Is(app)}
@@ -81,7 +81,7 @@ func (r *responder) wake(ctx context.Context, inv *records.Handle, viewer view.V
 	if _, err := r.targets.ofStep(ctx, inv, invocation.Run); token == "" && problem.As(err) != nil {
 		return nil // its action has moved, and only an answer to its own card may end it
 	}
-	won, err := r.goOn(ctx, a, func(t target, card invocation.Card) (bool, error) { return given.meets(inv, t, card) })
+	won, err := r.resumeAfterGrant(ctx, a, func(t target, card invocation.Card) (bool, error) { return given.meets(inv, t, card) })
 	if !won {
 		return err
 	}
@@ -98,7 +98,7 @@ func (r *responder) connected(ctx context.Context, inv *records.Handle, t target
 
 // connect begins an OAuth flow, unless the account has been connected meanwhile.
 func (r *responder) connect(ctx context.Context, a *answer) (bool, error) {
-	return r.goOn(ctx, a, func(t target, card invocation.Card) (bool, error) {
+	return r.resumeAfterGrant(ctx, a, func(t target, card invocation.Card) (bool, error) {
 		connected, err := r.connected(ctx, a.inv, t, card)
 		if connected || err != nil {
 			return connected, err
@@ -111,7 +111,7 @@ func (r *responder) connect(ctx context.Context, a *answer) (bool, error) {
 
 // consent is asked once for a pair of owners, however many calls wait for it.
 func (r *responder) consent(ctx context.Context, a *answer) (bool, error) {
-	return r.goOn(ctx, a, func(t target, card invocation.Card) (bool, error) {
+	return r.resumeAfterGrant(ctx, a, func(t target, card invocation.Card) (bool, error) {
 		err := r.files.Consent(ctx, a.inv.User, a.inv.Project, card.Moved[0], t.app)
 		if err != nil {
 			return false, err
@@ -123,9 +123,9 @@ func (r *responder) consent(ctx context.Context, a *answer) (bool, error) {
 	})
 }
 
-// goOn closes one of Tapgate's own cards once what it asks for is met. The same
+// resumeAfterGrant closes one of Tapgate's own cards once what it asks for is met. The same
 // write opens the next card or allows the run, so no crash falls in between.
-func (r *responder) goOn(ctx context.Context, a *answer, meet func(target, invocation.Card) (bool, error)) (bool, error) {
+func (r *responder) resumeAfterGrant(ctx context.Context, a *answer, meet func(target, invocation.Card) (bool, error)) (bool, error) {
 	t, err := r.targets.ofStep(ctx, a.inv, invocation.Run)
 	if problem.As(err) != nil {
 		return r.closeUnsent(ctx, a, err)

@@ -29,9 +29,9 @@ func (r *runner) succeed(ctx context.Context, inv *records.Handle, a attempt, nu
 	return nil
 }
 
-// holdBack ends an attempt that could not be sent. An outage only postpones it. If
+// endUnsent ends an attempt that could not be sent. An outage only postpones it. If
 // only the user can help, and the app has done nothing yet, they get a card.
-func (r *runner) holdBack(ctx context.Context, inv *records.Handle, a attempt, t target, err error) error {
+func (r *runner) endUnsent(ctx context.Context, inv *records.Handle, a attempt, t target, err error) error {
 	if errors.Is(err, errOverBudget) {
 		return r.park(ctx, inv, a, func(earlier []invocation.Card) (invocation.Opening, error) {
 			if err := r.permissions.quota.CheckCard(ctx, inv.ID.Owner(), inv.Conversation); err != nil {
@@ -42,15 +42,15 @@ func (r *runner) holdBack(ctx context.Context, inv *records.Handle, a attempt, t
 	}
 	need, needsUser := errors.AsType[*unmet](err)
 	// An app that refuses the token of an account just connected would refuse the next too.
-	inVain := a.contact.TurnedAway && inv.Card.Kind() == invocation.Connect
-	if needsUser && a.side == invocation.Run && !inv.Sent() && !inVain {
+	reconnectWontHelp := a.contact.TokenRejected && inv.Card.Kind() == invocation.Connect
+	if needsUser && a.side == invocation.Run && !inv.Sent() && !reconnectWontHelp {
 		return r.park(ctx, inv, a, func(earlier []invocation.Card) (invocation.Opening, error) {
 			return inv.NextCard(ctx, earlier, need.card, t.action.CardTimeout())
 		})
 	}
-	ending := invocation.Ending{Why: unsent(ctx, inv, err, a.contact.TurnedAway), By: invocation.ByTapgate}
-	if temporary := ending.Why.Code == invocation.Unavailable && !records.ValueGone(err) || ending.Why.Code == invocation.TimedOut ||
-		ending.Why.Code == invocation.Unreachable && a.side == invocation.Run; temporary {
+	ending := invocation.Ending{Why: unsent(ctx, inv, err, a.contact.TokenRejected), By: invocation.ByTapgate}
+	switch code := ending.Why.Code; {
+	case code == invocation.Unavailable && !records.ValueGone(err), code == invocation.TimedOut, code == invocation.Unreachable && a.side == invocation.Run:
 		return r.postpone(ctx, inv, a, ending)
 	}
 	// Where the record does not say which account acted, no sign-in could be shown to be that one.

@@ -36,10 +36,10 @@ func failureOf(ctx context.Context, err error) invocation.Failure {
 }
 
 // unsent words why an attempt was held back, without denying that the app has had it before.
-func unsent(ctx context.Context, inv *records.Handle, err error, turnedAway bool) invocation.Failure {
+func unsent(ctx context.Context, inv *records.Handle, err error, tokenRejected bool) invocation.Failure {
 	failure := failureOf(ctx, err)
 	failure.Text += ", so it was not sent"
-	if inv.Sent() || inv.TurnedAway || turnedAway {
+	if inv.Sent() || inv.TokenRejected || tokenRejected {
 		failure.Text += " again"
 	}
 	return failure

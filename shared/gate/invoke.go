@@ -19,7 +19,7 @@ const RepeatNote = "This repeats an earlier call, so nothing new ran. Of that ea
 // Invoke takes an agent's proposal, and runs it or raises a card. The same key
 // again returns the invocation as it stands.
 func (g *Gate) Invoke(ctx context.Context, viewer view.Viewer, p Proposal) (*view.Invocation, error) {
-	if err := p.tidy(); err != nil {
+	if err := p.validate(); err != nil {
 		return nil, err
 	}
 	ctx, cancel := detach(ctx)

@@ -27,7 +27,7 @@ const (
 // proposal is pending or unknown it is that one's key, so no second card or run follows.
 func (g *Gate) Join(ctx context.Context, p Proposal) (Proposal, error) {
 	p.Key, p.joins = madeUpKeyPrefix+newToken(), true
-	if err := p.tidy(); err != nil {
+	if err := p.validate(); err != nil {
 		return p, err
 	}
 	t, err := g.targets.proposed(ctx, p.App, p.Action)

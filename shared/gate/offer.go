@@ -68,5 +68,5 @@ func undoArgs(t target, sources manifest.Sources) (jsonval.Value, error) {
 	if err != nil {
 		return nil, refuse(invocation.Invalid, "%v", err)
 	}
-	return tidyObject(filled, "the inverse's arguments", problem.InvalidArgs)
+	return validObject(filled, "the inverse's arguments", problem.InvalidArgs)
 }

@@ -90,10 +90,12 @@ func (p *permissions) needsTap(ctx context.Context, inv *records.Handle, t targe
 
 // cannotRestore is the part of the rule that must wait for an edit's old values.
 func (p *permissions) cannotRestore(ctx context.Context, inv *records.Handle, t target, args, old jsonval.Value) (bool, error) {
-	facts, whole := p.facts(ctx, inv, t, args), false
-	if facts.Restore, whole = t.action.ToRestore(args, old, nil); old == nil || !whole {
+	restore, whole := t.action.ToRestore(args, old, nil)
+	if old == nil || !whole {
 		return true, nil
 	}
+	facts := p.facts(ctx, inv, t, args)
+	facts.Restore = restore
 	fits, err := policy.InverseFits(t.app.App, t.action, facts)
 	return !fits, err
 }
@@ -123,8 +125,8 @@ func (p *permissions) facts(ctx context.Context, inv *records.Handle, t target, 
 	}
 }
 
-// undoFailed makes the action ask this user from now on, and alerts the admin. An undo
-// that was foreseen not to work says nothing of the next one.
+// undoFailed makes the action ask this user from now on, and alerts the admin. It does neither
+// if these arguments were known beforehand to rule out an undo, since others may not.
 func (p *permissions) undoFailed(ctx context.Context, inv *records.Handle, t target) {
 	args, err := inv.Values.Load(ctx, inv.Args)
 	if err == nil {

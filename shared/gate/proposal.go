@@ -34,8 +34,8 @@ type Proposal struct {
 	joins bool // its key is Join's
 }
 
-// tidy checks what needs no manifest, and leaves the arguments compact.
-func (p *Proposal) tidy() (err error) {
+// validate checks what needs no manifest, and leaves the arguments compact.
+func (p *Proposal) validate() (err error) {
 	for _, field := range []struct {
 		name, value string
 		required    bool
@@ -59,12 +59,12 @@ func (p *Proposal) tidy() (err error) {
 	if len(p.Say) > maxSayBytes {
 		p.Say = ""
 	}
-	p.Args, err = tidyObject(p.Args, "args", problem.InvalidArgs)
+	p.Args, err = validObject(p.Args, "args", problem.InvalidArgs)
 	return err
 }
 
-// tidyObject holds arguments, or a card's content, to the limits. None is {}.
-func tidyObject(value jsonval.Value, name string, code problem.Code) (jsonval.Value, error) {
+// validObject holds arguments, or a card's content, to the limits. None is {}.
+func validObject(value jsonval.Value, name string, code problem.Code) (jsonval.Value, error) {
 	if jsonval.Absent(value) {
 		return jsonval.Value("{}"), nil
 	}

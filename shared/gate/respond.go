@@ -84,8 +84,8 @@ func (r *Response) reply(viewer view.Viewer, kind invocation.CardKind) (reply in
 	if utf8.RuneCountInString(reply.Reason) > maxReasonLength {
 		return reply, problem.New(problem.InvalidRequest, "reason is over the limit of %d characters", maxReasonLength)
 	}
-	r.Content, err = tidyObject(r.Content, "content", problem.InvalidContent)
-	if len(r.Content) > len("{}") && !kind.Own() {
+	r.Content, err = validObject(r.Content, "content", problem.InvalidContent)
+	if len(r.Content) > len("{}") && !kind.HiddenFromPanels() {
 		reply.Digest = store.Digest(string(jsonval.Canonical(r.Content)))
 	}
 	return reply, err

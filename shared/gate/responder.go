@@ -110,7 +110,7 @@ func editArgs(ctx context.Context, a *answer, t target, args jsonval.Value) erro
 	if len(faults) > 0 {
 		return problem.InFields(problem.InvalidContent, "content", faults)
 	}
-	edited, err := tidyObject(edited, "the edited arguments", problem.InvalidContent)
+	edited, err := validObject(edited, "the edited arguments", problem.InvalidContent)
 	if err != nil {
 		return err
 	}

@@ -71,7 +71,7 @@ func (g *Gate) claimForClient(ctx context.Context, inv *records.Handle) (*Handou
 func (r *runner) handOut(ctx context.Context, inv *records.Handle, a attempt) (*Handout, error) {
 	t, request, err := r.prepare(ctx, inv, &a)
 	if err != nil {
-		if err := r.holdBack(ctx, inv, a, t, err); err != nil || inv.Step(a.side).State != invocation.Ready {
+		if err := r.endUnsent(ctx, inv, a, t, err); err != nil || inv.Step(a.side).State != invocation.Ready {
 			return nil, err
 		}
 		return nil, problem.New(problem.Unavailable, "it could not be handed out; claim it again")

@@ -39,7 +39,7 @@ func (r *runner) perform(ctx context.Context, inv *records.Handle, a attempt) er
 	number := inv.Step(a.side).Attempt
 	t, request, err := r.prepare(ctx, inv, &a)
 	if err != nil {
-		return r.holdBack(ctx, inv, a, t, err)
+		return r.endUnsent(ctx, inv, a, t, err)
 	}
 
 	leaseEnd, release := inv.Step(a.side).LeaseEnd(), func() {}
@@ -48,10 +48,10 @@ func (r *runner) perform(ctx context.Context, inv *records.Handle, a attempt) er
 	}
 	outcome, err := r.sender.send(ctx, inv, t, request, leaseEnd.Add(-invocation.LeaseMargin))
 	release()
-	a.contact.TurnedAway = outcome.turnedAway
+	a.contact.TokenRejected = outcome.turnedAway
 	switch {
 	case err != nil:
-		return r.holdBack(ctx, inv, a, t, err)
+		return r.endUnsent(ctx, inv, a, t, err)
 	case outcome.Retryable:
 		return r.notReached(ctx, inv, a, t, outcome.Outcome)
 	case outcome.Status != call.Riskier:

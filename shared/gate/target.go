@@ -42,7 +42,7 @@ func (ts *targets) named(ctx context.Context, appID, actionID string) (target, e
 	}
 }
 
-// proposed is named for an agent, to which a hidden action does not exist.
+// proposed finds the action that an agent names. To an agent, a hidden one does not exist.
 func (ts *targets) proposed(ctx context.Context, appID, actionID string) (target, error) {
 	t, err := ts.named(ctx, appID, actionID)
 	if err == nil && t.action.Hidden {

@@ -8,8 +8,8 @@ import (
 	"github.com/tapgate-dev/tapgate/shared/problem"
 )
 
-// Withdraw takes back a proposal that has not been sent. An app that is asking
-// a question has been, so its card is cancelled and the app has the last word.
+// Withdraw takes back a proposal that has not been sent. If the app already has
+// the call and is asking a question, that is cancelled, and the app's reply decides the outcome.
 func (g *Gate) Withdraw(ctx context.Context, viewer view.Viewer, id string) (*view.Invocation, error) {
 	inv, err := g.records.Find(ctx, viewer.Caller, id)
 	for err == nil { // a race lost to an answer leaves a later card, or a claim

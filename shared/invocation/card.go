@@ -28,10 +28,17 @@ func (k CardKind) Approves() bool { return k == Approval || k == QueuedApproval 
 // Question reports whether the app itself asks, in the middle of a call.
 func (k CardKind) Question() bool { return k == Form || k == Link }
 
-// Own reports whether the card is Tapgate's own, which no panel may see.
-func (k CardKind) Own() bool { return k == Connect || k == Consent }
+// HiddenFromPanels reports whether the card is Tapgate's own, which is no business of the app's.
+func (k CardKind) HiddenFromPanels() bool { return k == Connect || k == Consent }
 
-func (k CardKind) known() bool { return k.Approves() || k.Question() || k.Own() }
+func (k CardKind) known() bool {
+	//exhaustive:enforce
+	switch k { // for a new kind, look at the three methods above too
+	case Connect, Consent, Approval, QueuedApproval, Form, Link:
+		return true
+	}
+	return false
+}
 
 // CardState is where a card that waits stands.
 type CardState string

@@ -63,9 +63,9 @@ func (d *draft) log(name string, by Actor, note string) *draft {
 	return d
 }
 
-func (d *draft) announce(thing Events, really bool) *draft {
-	if really && !d.events.Has(thing) {
-		d.events += thing
+func (d *draft) announce(event Events, happened bool) *draft {
+	if happened && !d.events.Has(event) {
+		d.events += event
 	}
 	return d
 }

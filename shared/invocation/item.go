@@ -62,7 +62,7 @@ const (
 	undoCheck      store.Text   = "uchk"
 	connectLabel   store.Text   = "uconn"
 	actedAs        store.Text   = "acct"
-	turnedAway     store.Number = "away"
+	tokenRejected  store.Number = "away"
 	undoUntil      store.Number = "undo_until"
 	taps           store.List   = "taps" // the tokens that have claimed the undo
 )
@@ -118,7 +118,7 @@ func Decode(item store.Item) (*Record, error) {
 		Result: Value(result.Of(item)), ResultCards: Value(resultCards.Of(item)), CollectAt: timeOf(collectAt, item),
 		Line: line.Of(item), UndoArgs: Value(undoArgs.Of(item)), UndoUntil: timeOf(undoUntil, item),
 		SealedUndoArgs: Value(sealedUndoArgs.Of(item)), UndoCheck: Value(undoCheck.Of(item)), ConnectLabel: connectLabel.Of(item),
-		Contact: Contact{actedAs.Of(item), turnedAway.Of(item) != 0},
+		Contact: Contact{actedAs.Of(item), tokenRejected.Of(item) != 0},
 
 		salt: salt.Of(item), history: history.Of(item),
 	}, nil

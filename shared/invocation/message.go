@@ -51,10 +51,11 @@ func (r *Record) runMessage() string {
 	case Failed:
 		return r.failedMessage()
 	case Declined:
+		message := "The user did not approve " + r.Name + " — nothing was " + r.sentOrDone() + "."
 		if r.Reason != "" {
-			return "The user did not approve " + r.Name + " — nothing was " + r.sentOrDone() + ". Their reason: " + r.Reason
+			message += " Their reason: " + r.Reason
 		}
-		return "The user did not approve " + r.Name + " — nothing was " + r.sentOrDone() + "."
+		return message
 	case Expired:
 		return "The time for " + r.Name + " ran out — nothing was " + r.sentOrDone() + "."
 	case Withdrawn:
@@ -70,7 +71,7 @@ func (r *Record) runMessage() string {
 
 // sentOrDone is what has not happened. An app that refused the access token did get the call.
 func (r *Record) sentOrDone() string {
-	if r.TurnedAway {
+	if r.TokenRejected {
 		return "done"
 	}
 	return "sent"

@@ -153,7 +153,8 @@ func ClaimUndo(id ID, token string, now time.Time) store.Move {
 		log("tapped", ByUser, "").enter("ClaimUndo", ToRunning(token))
 }
 
-// Retry allows one more attempt, under the same key, for each that ended unknown.
+// Retry allows another attempt under the same idempotency key. Each attempt that ended
+// unknown can be retried once, so two taps on Retry make one call.
 func (r *Record) Retry(side Side, by Actor, now time.Time, to Stage) store.Move {
 	d := r.stillUnknown(side, now)
 	if side == Undo {

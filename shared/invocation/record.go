@@ -127,8 +127,8 @@ func (r *Record) NeedsTrace() bool {
 type Contact struct {
 	// Account is the identity of the user's account that the run was sent with.
 	Account string
-	// TurnedAway means that the app got the run, and refused its access token.
-	TurnedAway bool
+	// TokenRejected means that the app got the run, and refused its access token.
+	TokenRejected bool
 }
 
 // Into makes the move record the contact too.
@@ -136,8 +136,8 @@ func (c Contact) Into(move store.Move) store.Move {
 	if c.Account != "" {
 		move.Set = append(move.Set, actedAs.To(c.Account))
 	}
-	if c.TurnedAway {
-		move.Set = append(move.Set, turnedAway.To(1))
+	if c.TokenRejected {
+		move.Set = append(move.Set, tokenRejected.To(1))
 	}
 	return move
 }

@@ -11,8 +11,8 @@ import (
 // Stage is where a move takes a step. The moves say when it may.
 type Stage func(*draft)
 
-// Basis is what a run that has not been sent is described by and sent with, besides its
-// arguments. It is settled once nothing but a tap stands in the run's way.
+// Basis is what the user is shown of a run, besides its arguments. It is stored when the
+// approval card opens, or when the run is allowed with no card, and the run is held to it.
 type Basis struct {
 	Summary                string
 	Preview, SealedPreview Value
@@ -56,7 +56,7 @@ func ToCard(o Opening) Stage {
 func ToRunning(token string) Stage {
 	return func(d *draft) {
 		if d.side == Undo {
-			d.set(taps.Append(token), connectLabel.Remove()) // whichever move the tap won by, it has had its turn
+			d.set(taps.Append(token), connectLabel.Remove()) // so that a resent write of this tap cannot win a second attempt
 		}
 		claimed(token)(d.set(d.attempt.Add(1)).explain(Failure{}))
 	}

@@ -71,7 +71,7 @@ func (c change) messages() (messages []socket.Message) {
 	add := func(kind string, names ...invocation.CardName) {
 		for _, name := range names {
 			message := socket.Message{Type: kind, CardID: c.cardID(name), InvocationID: string(c.ID)}
-			if !name.Kind().Own() {
+			if !name.Kind().HiddenFromPanels() {
 				message.Panel = store.AppIdentity(c.App, c.AppInstance)
 			}
 			if name != "" {

@@ -81,7 +81,7 @@ func runsAreAllowed(s *subject) error {
 
 // wokenByAnother reports whether a tap on another call's card closed one of this call's.
 func (s *subject) wokenByAnother() bool {
-	last := where(s.writes, func(w *write) bool { return w.Name == "Answer" && w.before.Card.Kind().Own() })
+	last := where(s.writes, func(w *write) bool { return w.Name == "Answer" && w.before.Card.Kind().HiddenFromPanels() })
 	return len(last) > 0 && !slices.Contains(s.requests, last[0].by.request)
 }
 

@@ -70,7 +70,7 @@ func newWorld(seed uint64, o options) *world {
 	w.apps, w.records = &seenApps{}, &records.Records{Table: table, Blobs: bucket, Retention: retention, Now: w.clock, Pause: w.pause}
 	w.views = &view.Views{Records: w.records, Apps: w.apps, Files: files.New(files.Config{Store: table, Blobs: bucket, Now: w.clock, Retention: retention})}
 	w.gate = gate.New(gate.Config{
-		Records: w.records, Apps: w.apps, Files: w.views.Files, HTTP: shop{w}, Quota: &quota.Quota{Registry: w.registries[usual]},
+		Records: w.records, Apps: w.apps, Files: w.views.Files, HTTP: shop{w}, Quota: &quota.Quota{Store: memory.Of(), Registry: w.registries[usual], Now: w.clock},
 		Accounts: account.New(account.Config{Store: table, Box: w.box, Registry: w.registries[usual], Now: w.clock, Local: true}),
 	})
 	w.startBackground()

@@ -30,7 +30,7 @@ func (h *Handle) HiddenFrom(caller auth.Caller) bool {
 // Read reads the record.
 func (h *Handle) Read(ctx context.Context) error {
 	item, err := h.records.Table.Get(ctx, h.ID.Key())
-	return h.take(ctx, "reading an invocation", item, false, err)
+	return h.setFromItem(ctx, "reading an invocation", item, false, err)
 }
 
 // Refresh reads the record, and writes what is overdue.
@@ -51,7 +51,7 @@ func (h *Handle) Deleted(ctx context.Context) bool {
 // Move tries a move. A guard that does not hold is no error.
 func (h *Handle) Move(ctx context.Context, move store.Move) error {
 	item, applied, err := store.ApplyOrGet(ctx, h.records.Table, h.ID.Key(), move)
-	return h.take(ctx, "making the move "+move.Name, item, applied, err)
+	return h.setFromItem(ctx, "making the move "+move.Name, item, applied, err)
 }
 
 // Claim tries a move that may claim a step for the token, and reports whether the
@@ -61,7 +61,7 @@ func (h *Handle) Claim(ctx context.Context, side invocation.Side, token string, 
 		record, err := invocation.Decode(item)
 		return err == nil && record.Step(side).Holds(token)
 	})
-	err = h.take(ctx, "making the move "+move.Name, item, applied, err)
+	err = h.setFromItem(ctx, "making the move "+move.Name, item, applied, err)
 	return err == nil && h.Step(side).Holds(token), err
 }
 
@@ -73,7 +73,7 @@ func (h *Handle) MoveWithRetry(ctx context.Context, move store.Move) error {
 		item, applied, err = store.ApplyOrGet(ctx, h.records.Table, h.ID.Key(), move)
 		return err
 	})
-	if err = h.take(ctx, "making the move "+move.Name, item, applied, err); err != nil && problem.As(err) == nil {
+	if err = h.setFromItem(ctx, "making the move "+move.Name, item, applied, err); err != nil && problem.As(err) == nil {
 		h.lostWrite = err
 	}
 	return err
@@ -93,8 +93,8 @@ func (h *Handle) WriteOverdue(ctx context.Context) error {
 	}
 }
 
-// take makes the table's answer the handle's record.
-func (h *Handle) take(ctx context.Context, doing string, item store.Item, applied bool, err error) error {
+// setFromItem makes the table's answer the handle's record.
+func (h *Handle) setFromItem(ctx context.Context, doing string, item store.Item, applied bool, err error) error {
 	if errors.Is(err, store.ErrNotFound) {
 		if h.Revision > 0 { // it was there, so its user has been deleted
 			h.Values.discard(ctx)

@@ -73,7 +73,7 @@ func (r *Records) OpenCard(ctx context.Context, caller auth.Caller, cardID strin
 
 // MaySee keeps Tapgate's own cards from a panel.
 func MaySee(caller auth.Caller, name invocation.CardName) bool {
-	return caller.Kind != auth.Panel || !name.Kind().Own()
+	return caller.Kind != auth.Panel || !name.Kind().HiddenFromPanels()
 }
 
 // Find reads the invocation that a caller names, as it stands now.
