@@ -40,6 +40,8 @@ type Request struct {
 	Undo         bool
 	Key          string // the Idempotency-Key
 	AccessToken  string
+	// AppInstance and AccountIdentity keep one app's or account's MCP session from its successor.
+	AppInstance, AccountIdentity string
 	// IfMatch is the ETag that an `http` action's resource must still have, if it is known.
 	IfMatch string
 	// File finds, by its id, a file whose bytes the app may be sent. It is nil if there are none.

@@ -56,7 +56,7 @@ func (a *app) wantCalls(t *testing.T, n int) []received {
 
 func replying(status int, body string) http.HandlerFunc {
 	return func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set("Location", "http://127.0.0.1/elsewhere")
+		w.Header().Set("Location", "/elsewhere")
 		w.WriteHeader(status)
 		_, _ = io.WriteString(w, body)
 	}
@@ -116,11 +116,12 @@ func TestOutcomeTable(t *testing.T) {
 		"page":           {404, "<html>", call.Outcome{Status: call.Failed, Code: invocation.AppError, Error: "Acme answered 404 Not Found"}},
 		"401":            {401, "", call.Outcome{Status: call.Failed, Code: invocation.AppError, Error: "Acme answered 401 Unauthorized", Unauthorized: true}},
 		"5xx":            {500, `{"error":"a stack trace"}`, call.Outcome{Status: call.Unknown, Code: invocation.AppError, Error: "Acme answered 500 Internal Server Error"}},
-		"redirect":       {307, "", call.Outcome{Status: call.Unknown, Code: invocation.AppError, Error: "Acme answered 307 Temporary Redirect, to http://127.0.0.1/elsewhere (Tapgate follows no redirect)"}},
+		"redirect":       {307, "", call.Outcome{Status: call.Unknown, Code: invocation.AppError, Error: "Acme answered 307 Temporary Redirect, to APP/elsewhere (Tapgate follows no redirect)"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			a := newApp(t, replying(c.status, c.body))
 			got := call.NewHTTP(true).Call(t.Context(), calltest.Request(a.URL, "act", "{}"))
+			got.Error = strings.Replace(got.Error, a.URL, "APP", 1)
 			if diff := cmp.Diff(c.want, got); diff != "" {
 				t.Errorf("%.500s", diff)
 			}

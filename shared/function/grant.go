@@ -40,7 +40,7 @@ func readsRecords() []Grant {
 	return join(table("GetItem"), objects("GetObject", ExpiringFiles, SavedFiles), objects("ListBucket", Bucket))
 }
 
-// runsActions unseals an app's secrets, looks through earlier results, and
+// runsActions unseals an app's secrets, looks through earlier results, keeps MCP sessions, and
 // stores large values, thumbnails and returned files. It deletes those again if
 // their user turns out to have been deleted meanwhile.
 func runsActions() []Grant {

@@ -48,6 +48,7 @@ func (s *sender) request(ctx context.Context, inv *records.Handle, t target, arg
 		return request, err
 	}
 	request.AccessToken, request.account, err = s.accessToken(ctx, inv, t)
+	request.AppInstance, request.AccountIdentity = t.app.Instance(), request.account
 	return request, err
 }
 
@@ -125,7 +126,7 @@ func (s *sender) send(ctx context.Context, inv *records.Handle, t target, reques
 	if left < request.Timeout/2 {
 		return sent, errOutOfTime
 	}
-	request.Timeout = min(request.Timeout, left)
+	request.Timeout, request.AccountIdentity = min(request.Timeout, left), sent.account
 	if sent.Outcome, err = s.sendOnce(ctx, inv, t, request.Request); err != nil {
 		logline.Fault(ctx, err)
 	}

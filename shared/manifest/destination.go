@@ -5,7 +5,15 @@ type MCP struct {
 	URL      string            `json:"url"`
 	Headers  map[string]string `json:"headers,omitempty"`
 	Protocol string            `json:"protocol,omitempty"`
+	// Session is how long the server's session lasts. Empty means SessionPerConversation.
+	Session string `json:"session,omitempty"`
 }
+
+// The values of MCP.Session.
+const (
+	SessionPerConversation = "conversation"
+	SessionPerCall         = "call"
+)
 
 // Account is an OAuth 2 provider at which users connect an account.
 type Account struct {

@@ -1,6 +1,6 @@
 // Package mcp calls the tools of an app that is an MCP server, over Streamable
-// HTTP. Each call has a session of its own, so nothing of one user's can reach
-// another's, and nothing is left running when a function freezes.
+// HTTP. Each call has a connection of its own, so nothing is left running when a function
+// freezes. The session that it connects to may be kept for the conversation's next call.
 package mcp
 
 import (
@@ -8,92 +8,147 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/tapgate-dev/tapgate/shared/call"
+	"github.com/tapgate-dev/tapgate/shared/call/mcp/sessions"
 	"github.com/tapgate-dev/tapgate/shared/invocation"
+	"github.com/tapgate-dev/tapgate/shared/manifest"
 )
 
 // maxSilentRounds bounds a server that keeps asking to be called again without
 // asking the user anything.
 const maxSilentRounds = 10
 
-type caller struct{ network http.RoundTripper }
+// Caller calls apps with `mcp`.
+type Caller struct {
+	network  http.RoundTripper
+	sessions *sessions.Store // nil if none are kept
+	now      func() time.Time
 
-// New returns a caller for apps with `mcp`. allowHTTP lets it reach them without TLS.
-func New(allowHTTP bool) call.Caller { return &caller{call.NewClient(allowHTTP).Transport} }
-
-func (c *caller) Call(ctx context.Context, request call.Request) call.Outcome {
-	slots := call.NewSlots(&request)
-	header, err := slots.Headers(request.App.MCP.Headers)
-	if err != nil {
-		return call.NotSent(err)
-	}
-	secrets, err := request.SigningSecrets()
-	if err != nil {
-		return call.NotSent(err)
-	}
-	ctx, timeout := startTimeout(ctx, request.Timeout)
-	defer timeout.stop()
-
-	t := newTransport(ctx, c.network, request.App.Name, header)
-	t.tool = request.Action.ID
-	t.sign = func(header http.Header, body []byte) error {
-		header.Set("Idempotency-Key", request.Key)
-		return call.Sign(header, request.Key, time.Now(), body, secrets)
-	}
-	held := &heldQuestions{ctx: ctx, ask: request.Ask, transport: t, timeout: timeout, slots: slots, turn: make(chan struct{}, 1)}
-	session, err := connect(ctx, t, request.App.MCP.URL, request.App.MCP.Protocol, held)
-	if err != nil {
-		return slots.Redact(t.notSentOutcome(ctx))
-	}
-	defer func() {
-		timeout.stop() // cancels any open question, which Close would wait for
-		_ = session.Close()
-		held.wait()
-	}()
-	return slots.Redact(callTool(ctx, session, t, &request))
+	tools         toolCache
+	givesSessions sync.Map // by address, the servers that have given this process a session
 }
 
-// connect opens a session. If held is nil, the session takes no questions.
-func connect(ctx context.Context, t *transport, address, protocol string, held *heldQuestions) (*sdk.ClientSession, error) {
-	client := sdk.NewClient(&sdk.Implementation{Name: "tapgate", Title: "Tapgate", Version: "1"}, &sdk.ClientOptions{
-		MultiRoundTrip: &sdk.MultiRoundTripOptions{Disabled: true},
-		// Declared even when only listing, since servers hide the tools that need it.
-		Capabilities: &sdk.ClientCapabilities{Elicitation: &sdk.ElicitationCapabilities{
-			Form: &sdk.FormElicitationCapabilities{},
-			URL:  &sdk.URLElicitationCapabilities{},
-		}},
-	})
-	if held != nil {
-		client.AddReceivingMiddleware(held.middleware)
+// New returns a caller that gives each call a session of its own. allowHTTP lets it reach apps without TLS.
+func New(allowHTTP bool) *Caller {
+	return &Caller{network: call.NewClient(allowHTTP).Transport, now: time.Now}
+}
+
+// NewWithSessions returns a caller that keeps a session for each conversation.
+func NewWithSessions(allowHTTP bool, kept *sessions.Store) *Caller {
+	caller := New(allowHTTP)
+	caller.sessions, caller.now = kept, kept.Now
+	return caller
+}
+
+// toolCall is one request on its way.
+type toolCall struct {
+	*Caller
+	request *call.Request
+	slots   *call.Slots
+	header  http.Header
+	signing []string
+	scope   sessions.Scope
+	timeout *pausableTimeout
+
+	lease      atomic.Pointer[sessions.Lease] // nil in a session of the call's own
+	background sync.WaitGroup
+}
+
+// Call implements call.Caller.
+func (caller *Caller) Call(ctx context.Context, request call.Request) call.Outcome {
+	c := &toolCall{Caller: caller, request: &request, slots: call.NewSlots(&request)}
+	var err error
+	if c.header, err = c.slots.Headers(request.App.MCP.Headers); err != nil {
+		return call.NotSent(err)
 	}
-	return client.Connect(ctx, &sdk.StreamableClientTransport{
-		Endpoint:     address,
-		HTTPClient:   &http.Client{Transport: t, CheckRedirect: call.RefuseRedirect},
-		MaxEventSize: 2 * maxMessageBytes, // so that messageReader, which reports the cause, refuses first
-		// A retry reopens a stream with GET, and never resends a call. A proxy may cut the stream every minute.
-		MaxRetries: 30,
-		// The TypeScript SDK asks its questions on this second stream.
-		DisableStandaloneSSE: held == nil || held.ask == nil,
-	}, &sdk.ClientSessionOptions{ProtocolVersion: protocol})
+	if c.signing, err = request.SigningSecrets(); err != nil {
+		return call.NotSent(err)
+	}
+	c.scope = scopeOf(&request, c.header)
+	ctx, c.timeout = startTimeout(ctx, request.Timeout)
+	defer c.timeout.stop()
+
+	conn := c.enter(ctx)
+	defer c.leave(ctx, conn)
+	if conn.failure != nil {
+		return c.slots.Redact(*conn.failure)
+	}
+	outcome, refused := c.checkTool(ctx, conn)
+	if !refused {
+		outcome = callTool(ctx, conn.client, conn.transport, &request)
+	}
+	if outcome.Status == call.Failed || conn.transport.toolsChanged.Load() { // a failure may come of a changed tool
+		c.tools.forget(c.scope)
+	}
+	return c.slots.Redact(outcome)
+}
+
+// newConnection does no I/O.
+func (c *toolCall) newConnection(ctx context.Context) *connection {
+	ctx, cancel := context.WithCancel(ctx)
+	t := newTransport(ctx, c.network, c.request.App.Name, c.header)
+	t.tool = c.request.Action.ID
+	t.sign = func(header http.Header, body []byte) error {
+		header.Set("Idempotency-Key", c.request.Key)
+		return call.Sign(header, c.request.Key, time.Now(), body, c.signing)
+	}
+	held := &heldQuestions{ctx: ctx, transport: t, timeout: c.timeout, slots: c.slots, turn: make(chan struct{}, 1)}
+	if c.request.Ask != nil {
+		held.ask = c.ask
+	}
+	return &connection{transport: t, address: c.request.App.MCP.URL, held: held, cancel: cancel}
+}
+
+// connect begins a session if kept is nil.
+func (c *toolCall) connect(ctx context.Context, kept *sessions.Session) *connection {
+	conn := c.newConnection(ctx)
+	conn.open(ctx, c.request.App.MCP.Protocol, kept)
+	return conn
+}
+
+// checkTool refuses a call whose tool is gone, or is riskier than the request allows.
+func (c *toolCall) checkTool(ctx context.Context, conn *connection) (outcome call.Outcome, refused bool) {
+	request := c.request
+	// Nothing is riskier than what a tap allows, and before 2026 no argument travels as a header.
+	if request.AllowedRisk == manifest.Destructive && conn.session.Protocol < manifest.StatelessMCP {
+		return outcome, false
+	}
+	risk := c.tools.risk(c.scope, request.Action.ID, c.now())
+	if risk == "" || conn.transport.toolsChanged.Swap(false) {
+		tool, err := c.listTool(ctx, conn)
+		switch {
+		case errors.Is(err, errNoTool):
+			return call.NotSent(fmt.Errorf("%s has no tool called %s", request.App.Name, request.Action.ID)), true
+		case err != nil:
+			return conn.transport.notSentOutcome(ctx), true
+		}
+		risk = tool.Risk()
+	}
+	return call.Outcome{Status: call.Riskier, Risk: risk}, risk.Exceeds(request.AllowedRisk)
+}
+
+// listTool finds the call's tool, and caches what the same pages say of the app's other actions.
+func (c *toolCall) listTool(ctx context.Context, conn *connection) (*Tool, error) {
+	wanted := map[string]bool{c.request.Action.ID: true}
+	for _, action := range c.request.App.Actions {
+		wanted[action.ID] = true
+	}
+	listedAt := c.now()
+	conn.transport.noteRisksOf(wanted)
+	tool, err := findTool(ctx, conn.client, conn.transport, c.request.Action.ID)
+	if risks := conn.transport.takeRisks(); err == nil {
+		c.tools.put(c.scope, risks, listedAt)
+	}
+	return tool, err
 }
 
 func callTool(ctx context.Context, session *sdk.ClientSession, t *transport, request *call.Request) call.Outcome {
-	// Every call lists the tools, to get the current annotations and so that the SDK
-	// learns which arguments it must also send as headers.
-	tool, err := findTool(ctx, session, t, request.Action.ID)
-	switch {
-	case errors.Is(err, errNoTool):
-		return call.NotSent(fmt.Errorf("%s has no tool called %s", request.App.Name, request.Action.ID))
-	case err != nil:
-		return t.notSentOutcome(ctx)
-	case tool.Risk().Exceeds(request.AllowedRisk):
-		return call.Outcome{Status: call.Riskier, Risk: tool.Risk()}
-	}
-
 	params := &sdk.CallToolParams{Name: request.Action.ID, Arguments: request.Arguments(), Meta: meta(request)}
 	if request.Resume != nil {
 		lastID, state := unpackState(request.Resume.State)

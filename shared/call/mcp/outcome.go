@@ -99,7 +99,7 @@ func resultOutcome(app string, result jsonval.Value) call.Outcome {
 	if result.Kind() != '{' {
 		return call.Outcome{Status: call.Unknown, Code: invocation.AppError, Error: app + " answered with something that is not a tool result"}
 	}
-	// What only the 2026 revision adds is left out, so a tool's result is the same on all.
+	// The fields that only the 2026 revision has are left out, so a result is the same on every revision.
 	var kept []jsonval.Member
 	fields := map[string]jsonval.Value{}
 	_ = result.Format(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))

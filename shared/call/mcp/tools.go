@@ -102,7 +102,7 @@ func listPage(ctx context.Context, session *sdk.ClientSession, t *transport, num
 	}
 	response := t.endRequest().response
 	if response == nil {
-		return page, errors.New("the list of tools was not heard")
+		return page, errors.New("the list of tools did not arrive")
 	}
 	if err := json.Unmarshal(response.Result, &page, jsontext.AllowInvalidUTF8(true)); err != nil {
 		return page, err
@@ -145,13 +145,13 @@ func describeError(outcome call.Outcome) error {
 // Describe lists a server's tools, and calls none.
 func Describe(ctx context.Context, address string, header http.Header) (*Server, error) {
 	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
 	t := newTransport(ctx, call.NewClient(true).Transport, "the server", header)
-	session, err := connect(ctx, t, address, "", nil)
-	if err != nil {
-		return nil, describeError(t.notSentOutcome(ctx))
+	conn := &connection{transport: t, address: address, cancel: cancel}
+	defer conn.discard()
+	if conn.open(ctx, "", nil); conn.failure != nil {
+		return nil, describeError(*conn.failure)
 	}
-	defer func() { _ = session.Close() }()
+	session := conn.client
 	server := &Server{Protocol: session.InitializeResult().ProtocolVersion}
 	if info := session.InitializeResult().ServerInfo; info != nil {
 		server.Implementation = *info

@@ -12,6 +12,7 @@ import (
 	"github.com/tapgate-dev/tapgate/shared/call"
 	"github.com/tapgate-dev/tapgate/shared/call/mcp"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
+	"github.com/tapgate-dev/tapgate/shared/manifest"
 )
 
 func TestNoMessageIsDecodedWhole(t *testing.T) {
@@ -33,7 +34,7 @@ func TestNoMessageIsDecodedWhole(t *testing.T) {
 			s.results = func(method, _ string) string { return map[string]string{c.method: c.result}[method] }
 			var before, after runtime.MemStats
 			runtime.ReadMemStats(&before)
-			got := s.call(t.Context(), func(r *call.Request) { r.Timeout = time.Hour })
+			got := s.call(t.Context(), func(r *call.Request) { r.Timeout, r.AllowedRisk = time.Hour, manifest.Write })
 			runtime.ReadMemStats(&after)
 			want(t, got, c.outcome, c.words)
 			if grown := (int64(after.HeapSys) - int64(before.HeapSys)) >> 20; grown > 300 {
@@ -59,7 +60,7 @@ func TestAnEmptyCursorIsFollowedSince2026(t *testing.T) {
 	for protocol, outcome := range map[string]call.Status{parking: call.Done, holding: call.Failed} {
 		s := newServer(t, protocol, nil, echo)
 		s.paged(pages)
-		want(t, s.call(t.Context(), nil), outcome, "")
+		want(t, s.call(t.Context(), untapped), outcome, "")
 	}
 
 	s := newServer(t, parking, nil, echo)

@@ -5,8 +5,8 @@ import (
 	"context"
 	"errors"
 	"io"
-	"maps"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -17,24 +17,25 @@ import (
 
 	"github.com/tapgate-dev/tapgate/shared/call"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
+	"github.com/tapgate-dev/tapgate/shared/store"
 )
 
 const (
-	methodCall   = "tools/call"
-	methodList   = "tools/list"
-	methodElicit = "elicitation/create"
-	methodCancel = "notifications/cancelled"
+	methodInitialize  = "initialize"
+	methodInitialized = "notifications/initialized"
+	methodCall        = "tools/call"
+	methodList        = "tools/list"
+	methodListChanged = "notifications/tools/list_changed"
+	methodElicit      = "elicitation/create"
+	methodCancel      = "notifications/cancelled"
 
-	// closeTimeout is how long cancelling the call and closing the session may take.
+	// closeTimeout is how long cancelling the call may take, and then ending the session.
 	closeTimeout = time.Second
-	// streamOpenTimeout is how long to wait for the optional stream of server messages,
-	// which never opens behind a buffering proxy.
-	streamOpenTimeout = 3 * time.Second
 )
 
 var errSecondCall = errors.New("a tool call is never sent twice")
 
-// transport is the http.RoundTripper of one session. It sends each tool call at most
+// transport is the http.RoundTripper of one connection. It sends each tool call at most
 // once, and keeps replies as the server wrote them, because the SDK decodes them
 // into maps, which lose the order of fields and the digits of numbers.
 type transport struct {
@@ -45,22 +46,32 @@ type transport struct {
 	sign     func(header http.Header, body []byte) error // adds to a tool call's headers
 	lifetime context.Context                             // ends closeTimeout after the call does
 
-	overflowed atomic.Bool // a message was over maxMessageBytes
-	dropped    atomic.Bool // a message was over maxDecodedBytes
+	overflowed   atomic.Bool // a message was over maxMessageBytes
+	dropped      atomic.Bool // a message was over maxDecodedBytes
+	streamTaken  atomic.Bool // the server says that the session's optional stream is already open
+	toolsChanged atomic.Bool // the server has announced a new list of tools
 
-	mu           sync.Mutex
-	callAllowed  bool
-	streamOpened bool
-	idOffset     int64         // added to the SDK's id of a tool call
-	cursor       jsonval.Value // of the next page of tools
-	last         *exchange
-	questions    map[jsonrpc.ID]jsonval.Value
+	mu               sync.Mutex
+	callAllowed      bool
+	streamOpened     bool
+	noOptionalStream bool
+	sessionID        string
+	idOffset         int64           // added to the SDK's id of a request
+	lastID           int64           // the highest that the server has been sent
+	asked            []string        // a digest of each question in the session
+	askedEarlier     []string        // those of asked that earlier calls took
+	cursor           jsonval.Value   // of the next page of tools
+	wantedTools      map[string]bool // nil unless their risks are being noted
+	risks            toolRisks
+	last             *exchange
+	questions        map[jsonrpc.ID]jsonval.Value
 }
 
-// exchange is one request and what came of it. A session makes one at a time.
+// exchange is one request and what came of it. A connection makes one at a time.
 type exchange struct {
 	id          int64 // as the server sees it
 	method      string
+	status      int           // of an HTTP reply that was not 2xx
 	httpFailure *call.Outcome // set if the connection failed or the status was not 2xx
 	response    *jsonrpc.Response
 }
@@ -95,22 +106,19 @@ func (t *transport) endRequest() exchange {
 }
 
 // numberCallsAfter gives later tool calls ids above the one given. MCP requires a
-// new id in each round of questions, but the SDK numbers every session from 1.
+// new id in each round of questions, but the SDK numbers every connection from 1.
 func (t *transport) numberCallsAfter(id int64) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.idOffset = max(id-t.last.id, 0)
+	t.idOffset += max(id-t.lastID, 0)
 }
 
 func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
-	// The SDK opens streams with a context that never ends, so end them with the session.
+	// The SDK opens streams with a context that never ends, so end them with the connection.
 	ctx, cancel := context.WithCancel(request.Context())
 	context.AfterFunc(t.lifetime, cancel)
-	header := http.Header{}
-	maps.Copy(header, t.header)
-	maps.Copy(header, request.Header)
 	request = request.WithContext(ctx)
-	request.Header = header
+	request.Header = t.headerFor(request.Header)
 	if request.Method == http.MethodGet {
 		return t.openStream(request, cancel), nil
 	}
@@ -122,16 +130,17 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	response, err := t.network.RoundTrip(request)
 	switch {
 	case err != nil:
-		t.fail(current, call.NoReply(t.app, err))
+		t.fail(current, 0, call.NoReply(t.app, err))
 	case response.StatusCode/100 != 2:
 		// The SDK reads the body too, for the protocol versions that a server offers.
 		var body bytes.Buffer
 		received := response.Body
 		response.Body = io.NopCloser(io.TeeReader(received, &body))
-		t.fail(current, call.Replied(t.app, response))
+		t.fail(current, response.StatusCode, call.Replied(t.app, response))
 		_ = received.Close()
 		response.Body = io.NopCloser(&body)
 	default:
+		t.takeSessionID(current, response)
 		t.readMessages(response)
 	}
 	return response, err
@@ -154,13 +163,15 @@ func (t *transport) begin(request *http.Request) (*exchange, error) {
 
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	if expectsResponse && t.idOffset > 0 {
+		current.id += t.idOffset
+		body = jsonval.With(body, "id", jsonval.Of(current.id))
+	}
 	switch {
 	// This also stops the tools/list with which the SDK prepares to retry a call.
 	case expectsResponse && t.last.method == methodCall, current.method == methodCall && !t.callAllowed:
 		return nil, errSecondCall
 	case current.method == methodCall:
-		current.id += t.idOffset
-		body = jsonval.With(body, "id", jsonval.Of(current.id))
 		if err := t.sign(request.Header, body); err != nil {
 			return nil, err
 		}
@@ -172,7 +183,7 @@ func (t *transport) begin(request *http.Request) (*exchange, error) {
 	request.Body, request.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
 	request.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
 	if expectsResponse {
-		t.last = current
+		t.last, t.lastID = current, current.id
 	}
 	return current, nil
 }
@@ -181,29 +192,10 @@ func withParam(message jsonval.Value, name string, value jsonval.Value) jsonval.
 	return jsonval.With(message, "params", jsonval.With(jsonval.Get(message, "params"), name, value))
 }
 
-func (t *transport) fail(current *exchange, outcome call.Outcome) {
+func (t *transport) fail(current *exchange, status int, outcome call.Outcome) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	current.httpFailure = &outcome
-}
-
-// openStream reports a network error as a 405, because the SDK would retry the error
-// for minutes, whatever the action's time-out. After a 405 the call goes on if the
-// stream was optional, and ends if it was not.
-func (t *transport) openStream(request *http.Request, cancel func()) *http.Response {
-	t.mu.Lock()
-	optional := !t.streamOpened && request.Header.Get("Last-Event-Id") == ""
-	t.streamOpened = true
-	t.mu.Unlock()
-	if optional {
-		defer time.AfterFunc(streamOpenTimeout, cancel).Stop()
-	}
-	response, err := t.network.RoundTrip(request)
-	if err != nil {
-		return &http.Response{StatusCode: http.StatusMethodNotAllowed, Header: http.Header{}, Body: http.NoBody, Request: request}
-	}
-	t.readMessages(response)
-	return response
+	current.status, current.httpFailure = status, &outcome
 }
 
 func (t *transport) readMessages(response *http.Response) {
@@ -212,8 +204,9 @@ func (t *transport) readMessages(response *http.Response) {
 }
 
 // receive records a message from the server, and returns what the SDK gets in its
-// place. That is nil if the message is too large to decode.
+// place. That is nil if the message is too large to decode, or belongs to an earlier call.
 func (t *transport) receive(data []byte) []byte {
+	t.noteRisks(data)
 	data, kept := trimForSDK(data, t.lastMethod(), t.tool)
 	if len(data) > maxDecodedBytes && t.tool != "" {
 		t.dropped.Store(true)
@@ -232,9 +225,19 @@ func (t *transport) receive(data []byte) []byte {
 			if t.idOffset > 0 {
 				return jsonval.With(data, "id", jsonval.Of(t.last.id-t.idOffset))
 			}
+		} else if t.idOffset > 0 && message.ID.IsValid() {
+			return nil // the SDK could take its id for one of its own
 		}
 	case *jsonrpc.Request:
+		if message.Method == methodListChanged {
+			t.toolsChanged.Store(true)
+		}
 		if message.Method == methodElicit && message.IsCall() {
+			digest := store.Digest(string(jsonval.Get(data, "id")), string(message.Params))
+			if slices.Contains(t.askedEarlier, digest) {
+				return nil
+			}
+			t.asked = append(t.asked, digest)
 			t.questions[message.ID] = jsonval.Value(message.Params)
 		}
 	}

@@ -98,6 +98,9 @@ func (l *loader) checkMCP(app *manifest.App) {
 	if _, err := time.Parse(time.DateOnly, app.MCP.Protocol); err != nil && app.MCP.Protocol != "" {
 		l.fault(at.in("protocol"), "must be a revision of MCP, such as %s", manifest.StatelessMCP)
 	}
+	if !slices.Contains([]string{"", manifest.SessionPerConversation, manifest.SessionPerCall}, app.MCP.Session) {
+		l.fault(at.in("session"), "must be %s or %s", manifest.SessionPerConversation, manifest.SessionPerCall)
+	}
 	l.checkHeaders(at.in("headers"), app.MCP.Headers, reservedForMCP, slots{secrets: true, user: true})
 }
 
@@ -142,8 +145,8 @@ func (l *loader) checkAccount(at place, account manifest.Account) manifest.Accou
 func (l *loader) checkResource(at place, resource string) {
 	parsed, err := url.Parse(resource)
 	if err != nil || !parsed.IsAbs() || parsed.User != nil || len(resource) > maxAddressBytes ||
-		strings.ContainsAny(resource, "#{") || strings.ContainsFunc(resource, unicode.IsSpace) {
-		l.fault(at, "must be a full URI with no spaces, slots, password or #fragment, such as https://example.com/mcp")
+		strings.Contains(resource, "#") || strings.ContainsFunc(resource, unicode.IsSpace) {
+		l.fault(at, "must be a full URI with no spaces, password or #fragment, such as https://example.com/mcp")
 	}
 }
 

@@ -5,6 +5,7 @@ package calling
 import (
 	"github.com/tapgate-dev/tapgate/shared/call"
 	"github.com/tapgate-dev/tapgate/shared/call/mcp"
+	"github.com/tapgate-dev/tapgate/shared/call/mcp/sessions"
 	"github.com/tapgate-dev/tapgate/shared/gate"
 	"github.com/tapgate-dev/tapgate/shared/service"
 	"github.com/tapgate-dev/tapgate/shared/service/gating"
@@ -13,7 +14,8 @@ import (
 // Config returns the configuration of a gate that reaches apps.
 func Config(s *service.Service) gate.Config {
 	config := gating.Config(s)
-	config.HTTP, config.MCP = call.NewHTTP(s.Settings.Local), mcp.New(s.Settings.Local)
+	config.HTTP = call.NewHTTP(s.Settings.Local)
+	config.MCP = mcp.NewWithSessions(s.Settings.Local, &sessions.Store{Table: s.Store, Box: s.Box, Now: s.Now})
 	return config
 }
 
