@@ -20,10 +20,10 @@ export async function startProgram(command, ...args) {
   throw new Error(`${command} ${args.join(" ")} ended without listening`);
 }
 
-/** Registers what `tapgate import` makes of an MCP server, unedited, and returns the app's id. */
-export async function importApp(server, url) {
+/** Registers what `tapgate import` makes of an MCP server, and returns the app's id. */
+export async function importApp(server, url, { flags = [], edit = (draft) => draft } = {}) {
   const id = `a${randomUUID().slice(0, 8)}`;
-  const { stdout } = await run(process.env.TAPGATE_BIN, ["import", url, "--id", id], { env: {} });
-  await server.admin("PUT", `/v1/admin/apps/${id}`, stdout, { "Content-Type": "application/yaml" });
+  const { stdout } = await run(process.env.TAPGATE_BIN, ["import", url, "--id", id, ...flags], { env: {} });
+  await server.admin("PUT", `/v1/admin/apps/${id}`, edit(stdout), { "Content-Type": "application/yaml" });
   return id;
 }
