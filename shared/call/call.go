@@ -102,6 +102,8 @@ type Outcome struct {
 	Code  invocation.ErrorCode
 	// Retryable means that the call never reached the app, for a reason that may pass.
 	Retryable bool
+	// Gone means that the app answered 404 or 410.
+	Gone bool
 	// Unauthorized means that the app failed the call because of its access token.
 	Unauthorized bool
 	Questions    []invocation.Question // for Asking

@@ -38,6 +38,7 @@ func Replied(app string, response *http.Response) Outcome {
 	case class == 4:
 		outcome = refusal(valueOf(body), answered())
 		outcome.Unauthorized = response.StatusCode == http.StatusUnauthorized
+		outcome.Gone = response.StatusCode == http.StatusNotFound || response.StatusCode == http.StatusGone
 	case len(body) > MaxResultBytes:
 		outcome = Outcome{Status: Done, Error: TooLarge}
 	case err != nil:

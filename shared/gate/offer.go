@@ -27,7 +27,7 @@ func (r *results) offer(ctx context.Context, inv *records.Handle, t target, outc
 	offer, sources := invocation.Offer{Route: invocation.InverseRouteOf(inverse.app.App, inverse.action)}, manifest.Sources{Args: args, Result: outcome.Result}
 	if t.action.Before != "" {
 		var check invocation.UndoCheck
-		if sources.Restore, check, err = r.edits.afterRun(ctx, inv, t, args, outcome.Result, old); err == nil {
+		if sources.Restore, check, err = r.edits.afterRun(ctx, inv, t, args, outcome, old); err == nil {
 			offer.Check, err = inv.Values.Keep(ctx, jsonval.Of(check))
 		}
 		if err != nil {

@@ -90,7 +90,7 @@ func (p *permissions) needsTap(ctx context.Context, inv *records.Handle, t targe
 
 // cannotRestore is the part of the rule that must wait for an edit's old values.
 func (p *permissions) cannotRestore(ctx context.Context, inv *records.Handle, t target, args, old jsonval.Value) (bool, error) {
-	restore, whole := t.action.ToRestore(args, old, nil)
+	restore, whole := t.action.ToRestore(args, old)
 	if old == nil || !whole {
 		return true, nil
 	}

@@ -39,7 +39,10 @@ func (r *reader) read(ctx context.Context, inv *records.Handle, role string, rea
 		return call.Outcome{}, err
 	}
 	request.Key, request.Timeout, request.AllowedRisk = string(inv.ID)+"-"+role+"-"+newToken(), timeout, manifest.Read
-	request.WantsETag = role == "before"
+	isBefore := role == "before"
+	if isBefore { // another action's template may have put any secret there
+		request.WantsETag, request.Hidden = true, allSecrets(read, request.Secrets)
+	}
 	sent, err := r.sender.send(ctx, inv, read, request, r.records.Now().Add(timeout))
 	switch outcome := sent.Outcome; {
 	case err != nil:
@@ -48,7 +51,7 @@ func (r *reader) read(ctx context.Context, inv *records.Handle, role string, rea
 		return outcome, nil
 	case outcome.Error == "":
 		return outcome, notARead
-	case outcome.Code == invocation.Unreachable:
+	case outcome.Code == invocation.Unreachable, isBefore && outcome.Status == call.Unknown:
 		return outcome, refuse(invocation.Unreachable, "its %s failed: %s", role, outcome.Error)
 	default:
 		return outcome, refuse(invocation.Invalid, "its %s failed: %s", role, outcome.Error)

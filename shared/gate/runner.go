@@ -60,6 +60,10 @@ func (r *runner) perform(ctx context.Context, inv *records.Handle, a attempt) er
 
 	switch outcome.Status {
 	case call.Done:
+		if a.side == invocation.Undo && inv.UndoCheck != "" && r.edits.notRestored(ctx, inv, t, outcome.Outcome) {
+			why := refuse(invocation.AppError, "%s took the undo, but does not show all of the old values", t.app.Name)
+			return r.fail(ctx, inv, a, invocation.Ending{Why: why, Unknown: true, By: invocation.ByApp})
+		}
 		return r.succeed(ctx, inv, a, number, t, outcome.Outcome, invocation.ByApp)
 	case call.Asking:
 		return r.park(ctx, inv, a, func(earlier []invocation.Card) (invocation.Opening, error) {
@@ -123,7 +127,7 @@ func (r *runner) prepare(ctx context.Context, inv *records.Handle, a *attempt) (
 // checkEdit keeps an edit, or its undo, from replacing a later change. The time that it takes
 // comes out of the call's, so that both fit in the lease.
 func (r *runner) checkEdit(ctx context.Context, inv *records.Handle, a *attempt, t target, args jsonval.Value, request *outgoing) (err error) {
-	if inv.OldValues == "" {
+	if a.side == invocation.Run && inv.OldValues == "" || a.side == invocation.Undo && inv.UndoCheck == "" {
 		return nil
 	}
 	began := r.records.Now()

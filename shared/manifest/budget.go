@@ -31,6 +31,9 @@ func (b *Budget) Amounts(args jsonval.Value) (amounts map[string]string, ok bool
 		if amounts[name] = jsonval.Text(value); Amount(amounts[name]) == nil {
 			return nil, false
 		}
+		if strings.Contains(name, ".") && jsonval.Get(args, name) != nil { // a request's slot would take this key instead
+			return nil, false
+		}
 	}
 	return amounts, true
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -109,10 +108,9 @@ func (u *Undo) Fill(in Sources) (jsonval.Value, error) {
 
 // ToRestore picks the old values that the inverse must be given, and reports whether that
 // takes the whole write back. An edit that is its own inverse, and leaves alone what it is
-// not given, restores only what the write was given or what also changed: changed may be nil.
-func (a *Action) ToRestore(args, old jsonval.Value, changed func(argument string) bool) (restore jsonval.Value, whole bool) {
-	own := a.Undo.Action == a.ID
-	partial := own && (a.HTTP == nil || !strings.EqualFold(a.HTTP.Method, "PUT"))
+// not given, restores only what the write was given, and what it cleared for want of being given.
+func (a *Action) ToRestore(args, old jsonval.Value, cleared ...string) (restore jsonval.Value, whole bool) {
+	own, replaces := a.Undo.Action == a.ID, a.HTTP != nil && a.HTTP.Method == "PUT"
 	given, found := maps.Collect(jsonval.Members(args)), maps.Collect(jsonval.Members(old))
 	whole = true
 	for argument := range given {
@@ -121,14 +119,29 @@ func (a *Action) ToRestore(args, old jsonval.Value, changed func(argument string
 	var members []jsonval.Member
 	for _, argument := range a.Undo.From(FromBefore) {
 		switch {
-		case partial && given[argument] == nil && (changed == nil || !changed(argument)):
-		case found[argument] == nil:
+		case own && !replaces && given[argument] == nil && !slices.Contains(cleared, argument):
+		case found[argument] == nil, !replaces && addsKeys(given[argument], found[argument]):
 			whole = false
 		default:
 			members = append(members, jsonval.Member{Name: argument, Value: found[argument]})
 		}
 	}
 	return jsonval.Object(members...), whole
+}
+
+// addsKeys reports whether a new object has a key that the old one lacks. Many APIs merge
+// objects, and sending the old one back would leave that key in place.
+func addsKeys(value, old jsonval.Value) bool {
+	if value.Kind() != '{' || old.Kind() != '{' {
+		return false
+	}
+	had := maps.Collect(jsonval.Members(old))
+	for name, member := range jsonval.Members(value) {
+		if had[name] == nil || addsKeys(member, had[name]) {
+			return true
+		}
+	}
+	return false
 }
 
 // Only returns the undo with just those arguments that the object has.

@@ -1,6 +1,7 @@
 package truth_test
 
 import (
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -55,6 +56,13 @@ func TestABudgetIsExactUnderRaces(t *testing.T) {
 			}
 		}
 		a.invoke("hold", `{}`, object{"user": "cy"}).Want("state", "waiting")
+	})
+}
+
+func TestAKeyWithADotDoesNotGetPastABudget(t *testing.T) {
+	eachAPI(t, strings.Replace(holds, "{amount: 100}", "{pay.amount: 100}", 1), func(_ *testing.T, a *api) {
+		a.invoke("hold", `{"pay":{"amount":1},"pay.amount":5000}`).Want("state", "waiting")
+		a.invoke("hold", `{"pay":{"amount":1}}`).Want("state", "done")
 	})
 }
 

@@ -152,6 +152,7 @@ func TestAnEditThatCouldNotBeTakenBackAsks(t *testing.T) {
 		k.change(func() { delete(k.issue, "body") })
 		asks(`{"number":7,"body":"B"}`)
 		asks(`{"number":7,"title":"B","reason":"no old value"}`)
+		k.change(func() { k.issue["title"] = "A" })
 		k.answers(readIssue, 500, "")
 		asks(`{"number":7,"title":"C"}`)
 
@@ -201,7 +202,7 @@ func TestAWriteThatAnswersWithTheOldValuesCanBeUndone(t *testing.T) {
 func TestAnOldValueThatHoldsASecretIsNeitherShownNorRestored(t *testing.T) {
 	eachTracker(t, func(t *testing.T, k *tracker) {
 		k.setSecret("KEY", "sk_live_0123456789")
-		k.apply(strings.Replace(issues, "method: GET,", `method: GET, headers: {X-Key: "{{secret.KEY}}"},`, 1)).OK()
+		k.apply(strings.Replace(issues, "method: PATCH,", `method: PATCH, headers: {X-Key: "{{secret.KEY}}"},`, 1)).OK()
 		k.change(func() { k.issue["title"] = "The key is sk_live_0123456789" })
 		wantNoneOf(t, k.invoke("edit", `{"number":7,"title":"B"}`).Want("state", "waiting"), "The key is")
 	})
