@@ -1172,9 +1172,9 @@ components:
         tool: {type: string, pattern: "^[A-Za-z0-9_-]{1,64}$", description: A name that model APIs accept.}
         name: {type: string}
         description: {type: string}
-        input: {type: object, description: A JSON Schema.}
+        input: {type: object, description: "A JSON Schema for the model. It always has properties, and no anyOf, oneOf or allOf at its root. Arguments are checked against the manifest's own."}
         risk: {$ref: "#/components/schemas/Risk"}
-        undo: {type: string, description: Its inverse.}
+        undo: {type: string, description: "Its inverse, unless that is hidden."}
 
     Proposal:
       type: object

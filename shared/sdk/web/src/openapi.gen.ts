@@ -63,10 +63,10 @@ export interface components {
             tool: string;
             name: string;
             description: string;
-            /** @description A JSON Schema. */
+            /** @description A JSON Schema for the model. It always has properties, and no anyOf, oneOf or allOf at its root. Arguments are checked against the manifest's own. */
             input: JsonObject;
             risk: components["schemas"]["Risk"];
-            /** @description Its inverse. */
+            /** @description Its inverse, unless that is hidden. */
             undo?: string;
         };
         Proposal: {
