@@ -4,6 +4,7 @@ package call
 import (
 	"context"
 	"io"
+	"net/http"
 	"time"
 
 	"github.com/tapgate-dev/tapgate/shared/invocation"
@@ -46,6 +47,9 @@ type Request struct {
 	IfMatch string
 	// File finds, by its id, a file whose bytes the app may be sent. It is nil if there are none.
 	File func(id string) (File, bool)
+	// KeepFile stores a binary reply, and returns the result that stands for it. It is nil
+	// where only the gate reads the result, as of a preview.
+	KeepFile func(ctx context.Context, name string, reply *http.Response) jsonval.Value
 	// WantsETag asks for the reply uncompressed, since compressing it changes its ETag.
 	WantsETag bool
 	// Hidden are further secrets to take out of the reply, which Args or Preview may hold.
@@ -88,13 +92,15 @@ const (
 type Outcome struct {
 	Status Status
 	// Result is compact JSON, or nil where the app is done but its result was
-	// too large or cut short. Error then says which. A failed MCP tool has one too.
+	// too large or cut short. Error then says which. A failed call may have one too.
 	Result jsonval.Value
 	// Unredacted is Result as the app wrote it, if a secret has been taken out of that.
 	// It may go back to the app, and to nobody else.
 	Unredacted jsonval.Value
 	// ETag is a done `http` action's, if it is a strong one.
 	ETag string
+	// Headers are those of a done reply that its action lists in replyHeaders.
+	Headers map[string]string
 	// Accepted means that the app has taken the call on, and not said that it has finished.
 	Accepted bool
 	// Error is fit to show the user and the agent: it holds no secret or address.

@@ -125,7 +125,7 @@ func partsOf(t *testing.T, got received) (parts []string) {
 	_, parameters, _ := mime.ParseMediaType(got.Header.Get("Content-Type"))
 	for reader := multipart.NewReader(strings.NewReader(got.body), parameters["boundary"]); ; {
 		part, err := reader.NextPart()
-		if err == io.EOF { //nolint:errorlint // a wrapped one means that the body was cut short
+		if err == io.EOF { // a wrapped one means that the body was cut short
 			return parts
 		} else if err != nil {
 			t.Fatal(err)

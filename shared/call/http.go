@@ -10,6 +10,7 @@ import (
 
 	"github.com/tapgate-dev/tapgate/shared/invocation"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
+	"github.com/tapgate-dev/tapgate/shared/manifest"
 )
 
 // HTTP calls signed actions and `http` actions.
@@ -56,12 +57,38 @@ func (h *HTTP) Call(ctx context.Context, request Request) Outcome {
 	if guarded && response.StatusCode == http.StatusPreconditionFailed {
 		return Outcome{Status: Failed, Code: invocation.Overtaken, Error: request.App.Name + " says that it has been changed since"}
 	}
-	outcome := Replied(request.App.Name, response)
-	if outcome.Status == Done {
-		outcome.ETag = strongETag(response)
-		outcome = judgeSuccess(&request, response, outcome)
+	return slots.outcomeOf(ctx, response)
+}
+
+// outcomeOf reads a reply, and takes the request's secrets out of it.
+func (s *Slots) outcomeOf(ctx context.Context, response *http.Response) Outcome {
+	if isFile(response) {
+		outcome := fileReply(ctx, s.request, response)
+		outcome.Headers = replyHeaders(s.request.Action, response)
+		return s.Redact(outcome)
 	}
-	return slots.Redact(outcome)
+	outcome, reason := replied(s.request.App.Name, response)
+	if outcome.Status == Done {
+		outcome.ETag, outcome.Headers = strongETag(response), replyHeaders(s.request.Action, response)
+		outcome = judgeSuccess(s.request, response, outcome)
+	}
+	if outcome = s.Redact(outcome); reason != nil {
+		outcome.Result = reasonIn(newRedactor(s.secrets).value(reason), outcome.Error)
+	}
+	return outcome
+}
+
+func replyHeaders(action *manifest.Action, response *http.Response) map[string]string {
+	if action.HTTP == nil || len(action.HTTP.ReplyHeaders) == 0 {
+		return nil
+	}
+	headers := map[string]string{}
+	for _, name := range action.HTTP.ReplyHeaders {
+		if values := response.Header.Values(name); values != nil {
+			headers[name] = strings.ToValidUTF8(strings.Join(values, ", "), "\ufffd")
+		}
+	}
+	return headers
 }
 
 // Buildable returns why the request could not be sent, if that shows without sending it.

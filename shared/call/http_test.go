@@ -111,12 +111,14 @@ func TestOutcomeTable(t *testing.T) {
 		"refusal":        {409, `{"error":"Sold out"}`, call.Outcome{Status: call.Failed, Code: invocation.Refused, Error: "Sold out"}},
 		"nested refusal": {402, `{"error":{"message":"Declined"}}`, call.Outcome{Status: call.Failed, Code: invocation.Refused, Error: "Declined"}},
 		"message":        {422, `{"message":"Title is required","errors":[]}`, call.Outcome{Status: call.Failed, Code: invocation.Refused, Error: "Title is required"}},
-		"problem":        {409, `{"title":"Conflict","detail":"It has changed"}`, call.Outcome{Status: call.Failed, Code: invocation.Refused, Error: "It has changed"}},
-		"long refusal":   {400, `{"error":"` + strings.Repeat("é", 600) + `"}`, call.Outcome{Status: call.Failed, Code: invocation.Refused, Error: strings.Repeat("é", 499) + "…"}},
-		"page":           {404, "<html>", call.Outcome{Status: call.Failed, Gone: true, Code: invocation.AppError, Error: "Acme answered 404 Not Found"}},
-		"401":            {401, "", call.Outcome{Status: call.Failed, Code: invocation.AppError, Error: "Acme answered 401 Unauthorized", Unauthorized: true}},
-		"5xx":            {500, `{"error":"a stack trace"}`, call.Outcome{Status: call.Unknown, Code: invocation.AppError, Error: "Acme answered 500 Internal Server Error"}},
-		"redirect":       {307, "", call.Outcome{Status: call.Unknown, Code: invocation.AppError, Error: "Acme answered 307 Temporary Redirect, to APP/elsewhere (Tapgate follows no redirect)"}},
+		"problem": {409, `{"title":"Conflict","detail":"It has changed"}`, call.Outcome{Status: call.Failed, Code: invocation.Refused, Error: "It has changed",
+			Result: jsonval.Value(`{"title":"Conflict","detail":"It has changed"}`)}},
+		"long refusal": {400, `{"error":"` + strings.Repeat("é", 600) + `"}`, call.Outcome{Status: call.Failed, Code: invocation.Refused, Error: strings.Repeat("é", 499) + "…",
+			Result: jsonval.Value(`{"error":"` + strings.Repeat("é", 600) + `"}`)}},
+		"page":     {404, "<html>", call.Outcome{Status: call.Failed, Gone: true, Code: invocation.AppError, Error: "Acme answered 404 Not Found"}},
+		"401":      {401, "", call.Outcome{Status: call.Failed, Code: invocation.AppError, Error: "Acme answered 401 Unauthorized", Unauthorized: true}},
+		"5xx":      {500, `{"error":"a stack trace"}`, call.Outcome{Status: call.Unknown, Code: invocation.AppError, Error: "Acme answered 500 Internal Server Error"}},
+		"redirect": {307, "", call.Outcome{Status: call.Unknown, Code: invocation.AppError, Error: "Acme answered 307 Temporary Redirect, to APP/elsewhere (Tapgate follows no redirect)"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			a := newApp(t, replying(c.status, c.body))

@@ -21,13 +21,14 @@ const (
 	// minEncodedBytes is the same for a secret in base64, of which a file may be megabytes.
 	minEncodedBytes = 8
 	// maxEscapings is how many times over a secret may have been escaped, in any mix.
-	maxEscapings  = 4
-	maxErrorRunes = 500
+	maxEscapings   = 4
+	maxErrorRunes  = 500
+	maxHeaderRunes = 4000
 )
 
 // Redact removes this request's secrets from everything in the outcome that is
 // shown, since APIs echo a key that they refuse. Only then does it shorten the
-// error, so that no half of a secret is left.
+// error and the headers, so that no half of a secret is left.
 func (s *Slots) Redact(outcome Outcome) Outcome {
 	if len(s.secrets) > 0 {
 		hide, original := newRedactor(s.secrets), outcome.Result
@@ -38,6 +39,9 @@ func (s *Slots) Redact(outcome Outcome) Outcome {
 		if len(outcome.Result) > MaxResultBytes {
 			outcome.Result, outcome.Error = nil, cmp.Or(outcome.Error, TooLarge)
 		}
+		for name, value := range outcome.Headers {
+			outcome.Headers[name] = hide.text(value)
+		}
 		for i := range outcome.Questions {
 			question := &outcome.Questions[i]
 			question.Message, question.URL = hide.text(question.Message), hide.text(question.URL)
@@ -45,6 +49,9 @@ func (s *Slots) Redact(outcome Outcome) Outcome {
 		}
 	}
 	outcome.Error = text.Clip(outcome.Error, maxErrorRunes)
+	for name, value := range outcome.Headers {
+		outcome.Headers[name] = text.Clip(value, maxHeaderRunes)
+	}
 	return outcome
 }
 

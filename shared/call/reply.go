@@ -3,7 +3,6 @@ package call
 import (
 	"bytes"
 	"fmt"
-	"io"
 	"net/http"
 	"strings"
 
@@ -20,23 +19,32 @@ const maxResultDepth = 500
 // TooLarge is the Error of a done outcome whose result is over MaxResultBytes.
 const TooLarge = "The result was over 2 MB"
 
+// NotKept is the Error of a done outcome whose reply was a file, where there is no KeepFile.
+const NotKept = "The result was a file"
+
 // cutShort is the Error of a done outcome whose body did not arrive whole.
 const cutShort = "The result was cut short"
 
 // Replied is the outcome table, as far as the status decides. It must be redacted.
 func Replied(app string, response *http.Response) Outcome {
+	outcome, _ := replied(app, response)
+	return outcome
+}
+
+// replied also returns the body of a 4xx.
+func replied(app string, response *http.Response) (outcome Outcome, reason jsonval.Value) {
 	class := response.StatusCode / 100
 	answered := func() string {
 		return strings.TrimSpace(fmt.Sprintf("%s answered %d %s", app, response.StatusCode, http.StatusText(response.StatusCode)))
 	}
 	if class != 2 && class != 4 {
-		return Outcome{Status: Unknown, Code: invocation.AppError, Error: answered() + redirectNote(response)}
+		return Outcome{Status: Unknown, Code: invocation.AppError, Error: answered() + redirectNote(response)}, nil
 	}
-	body, err := io.ReadAll(io.LimitReader(response.Body, MaxResultBytes+1))
-	var outcome Outcome
+	body, err := readText(response)
 	switch {
 	case class == 4:
-		outcome = refusal(valueOf(body), answered())
+		reason = valueOf(body)
+		outcome = refusal(reason, answered())
 		outcome.Unauthorized = response.StatusCode == http.StatusUnauthorized
 		outcome.Gone = response.StatusCode == http.StatusNotFound || response.StatusCode == http.StatusGone
 	case len(body) > MaxResultBytes:
@@ -47,7 +55,7 @@ func Replied(app string, response *http.Response) Outcome {
 		outcome = Finished(body)
 	}
 	outcome.Accepted = response.StatusCode == http.StatusAccepted
-	return outcome
+	return outcome, reason
 }
 
 // refusal is the failed outcome with the reason that the body gives, or else the fallback.

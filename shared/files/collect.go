@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/tapgate-dev/tapgate/shared/blob"
 	"github.com/tapgate-dev/tapgate/shared/files/download"
 	"github.com/tapgate-dev/tapgate/shared/files/file"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
@@ -80,12 +81,19 @@ type foundFile struct {
 func (c collection) find(values []jsonval.Value) (found []foundFile, surplus int) {
 	for place, value := range values {
 		if e, ok := parseEntry(value); ok && len(found) < file.MaxPerCall {
-			found = append(found, foundFile{e, place, c.id(strconv.Itoa(len(found)), string(value))})
+			found = append(found, foundFile{e, place, c.idOf(e, len(found), value)})
 		} else if ok {
 			surplus++
 		}
 	}
 	return found, surplus
+}
+
+func (c collection) idOf(e entry, index int, value jsonval.Value) string {
+	if e.isKeptReply() { // its name may have been redacted since its bytes were stored
+		return c.id(e.URI)
+	}
+	return c.id(strconv.Itoa(index), string(value))
 }
 
 func (c collection) id(seed ...string) string {
@@ -118,6 +126,9 @@ func (c collection) receive(ctx context.Context, id string, number int, e entry)
 		// Another try may have stored its bytes first, and a link need not give the same twice.
 		ref.Size, err = c.config.Blobs.Size(ctx, bytesKey(ref))
 	}
+	if e.isKeptReply() && errors.Is(err, blob.ErrNotFound) {
+		ref.Error, err = "its bytes were not kept", nil
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -129,6 +140,10 @@ func (c collection) receive(ctx context.Context, id string, number int, e entry)
 func (c collection) open(ctx context.Context, e entry, keep func(download.Body) error) error {
 	var content []byte
 	switch {
+	case e.isKeptReply() && e.Error != "":
+		return download.Error(cleanName(e.Error))
+	case e.isKeptReply():
+		return nil
 	case e.Type == "resource_link":
 		return c.downloads.Get(ctx, e.URI, c.app.Domains, keep)
 	case e.Data == nil:

@@ -21,6 +21,7 @@ type entry struct {
 	MimeType string  `json:"mimeType"`
 	URI      string  `json:"uri"`
 	Data     *string `json:"data"`
+	Error    string  `json:"-"` // why KeepReply has no bytes
 	Resource struct {
 		URI      string  `json:"uri"`
 		MimeType string  `json:"mimeType"`
@@ -45,6 +46,9 @@ func parseEntry(value jsonval.Value) (e entry, ok bool) {
 		}
 		return e, e.URI != "" && (e.Data != nil || e.Resource.Text != nil)
 	case "resource_link":
+		if e.isKeptReply() {
+			e.Error = jsonval.String(jsonval.Get(value, "error"))
+		}
 		return e, e.URI != ""
 	}
 	return e, false
@@ -78,6 +82,9 @@ func (e entry) replacement(ref file.Ref) jsonval.Value {
 	}{Type: "file", ID: ref.ID, Name: ref.Name, MediaType: ref.MediaType, Size: ref.Size, Text: e.Resource.Text}
 	if ref.Error != "" {
 		out.ID, out.URI, out.Error = "", e.URI, ref.Error
+	}
+	if e.isKeptReply() {
+		out.URI = ""
 	}
 	return jsonval.Of(out)
 }

@@ -62,6 +62,9 @@ func (r *results) success(ctx context.Context, inv *records.Handle, a attempt, t
 	if s.Result != "" && inv.Run.Route.Via != invocation.ViaClient && files.Returned(result) {
 		s.CollectAt = r.records.Now().Add(collectInRequest + invocation.LeaseMargin)
 	}
+	if s.ForModel, err = inv.Values.Keep(ctx, forModel(t.action, outcome, !s.CollectAt.IsZero())); err != nil {
+		logline.Fault(ctx, err)
+	}
 	// A REST API knows nothing of cards, so one in its reply is an echo of the model's words.
 	if shown, ok := resultCardsOf(result); ok && (t.action == nil || t.action.HTTP == nil) {
 		if s.ResultCards, err = inv.Values.Keep(ctx, jsonval.Of(shown)); err != nil {

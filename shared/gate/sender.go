@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"net/http"
 	"slices"
 	"time"
 
@@ -40,6 +41,7 @@ func (s *sender) request(ctx context.Context, inv *records.Handle, t target, arg
 		return request, err
 	}
 	if withLinks {
+		request.KeepFile = s.fileKeeper(inv, t)
 		if request.File, err = s.fileFinder(ctx, inv); err != nil {
 			return request, err
 		}
@@ -99,6 +101,21 @@ func (s *sender) fileFinder(ctx context.Context, inv *records.Handle) (func(id s
 		open := func(ctx context.Context) (io.ReadCloser, error) { return s.files.OpenRef(ctx, inv.User, ref) }
 		return call.File{Name: ref.Name, MediaType: ref.MediaType, Size: ref.Size, Open: open}, true
 	}, nil
+}
+
+// fileKeeper stores a binary reply, of which the collector then makes a file.
+func (s *sender) fileKeeper(inv *records.Handle, t target) func(context.Context, string, *http.Response) jsonval.Value {
+	return func(ctx context.Context, name string, reply *http.Response) jsonval.Value {
+		result := s.files.KeepReply(ctx, inv.User, inv.Project, string(inv.ID), t.app, name, reply)
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), extrasTimeout)
+		defer cancel()
+		if inv.Deleted(ctx) { // while the bytes were arriving, so nobody will come for them
+			if err := s.files.Discard(ctx, inv.User, inv.Project, string(inv.ID), t.app, result); err != nil {
+				logline.Fault(ctx, err)
+			}
+		}
+		return result
+	}
 }
 
 // sending is how a call ended, which may have been sent twice.

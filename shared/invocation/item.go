@@ -55,6 +55,7 @@ const (
 
 	result         store.Text   = "res"
 	resultCards    store.Text   = "show"
+	forModel       store.Text   = "model"
 	collectAt      store.Number = "coll"
 	line           store.Text   = "line"
 	undoArgs       store.Text   = "uargs"
@@ -116,7 +117,7 @@ func Decode(item store.Item) (*Record, error) {
 		OldValues: Value(oldValues.Of(item)), Round: Value(round.Of(item)), Content: Value(content.Of(item)),
 
 		Result: Value(result.Of(item)), ResultCards: Value(resultCards.Of(item)), CollectAt: timeOf(collectAt, item),
-		Line: line.Of(item), UndoArgs: Value(undoArgs.Of(item)), UndoUntil: timeOf(undoUntil, item),
+		ForModel: Value(forModel.Of(item)), Line: line.Of(item), UndoArgs: Value(undoArgs.Of(item)), UndoUntil: timeOf(undoUntil, item),
 		SealedUndoArgs: Value(sealedUndoArgs.Of(item)), UndoCheck: Value(undoCheck.Of(item)), ConnectLabel: connectLabel.Of(item),
 		Contact: Contact{actedAs.Of(item), tokenRejected.Of(item) != 0},
 

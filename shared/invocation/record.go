@@ -34,6 +34,7 @@ type Record struct {
 
 	Result      Value
 	ResultCards Value     // ResultCards: the cards that the result asks for
+	ForModel    Value     // ForModel: the parts of the reply that the action picks
 	CollectAt   time.Time // the result's files are being fetched; from then on, by the worker
 	Line        string    // the text of action_done
 	UndoArgs    Value

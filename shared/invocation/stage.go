@@ -165,6 +165,7 @@ type Success struct {
 	Result      Value
 	Error       string // why there is no result
 	ResultCards Value
+	ForModel    Value
 	// CollectAt is set where the result's files have yet to be fetched. The agent
 	// hears of the outcome once they have been.
 	CollectAt time.Time
@@ -187,7 +188,7 @@ func done(s Success) Stage {
 			d.log("undone", s.By, s.Note).announce(Undone, true)
 			return
 		}
-		d.log("done", s.By, s.Note).announce(Awaited, s.Awaited).set(result.To(string(s.Result))).
+		d.log("done", s.By, s.Note).announce(Awaited, s.Awaited).set(result.To(string(s.Result))).setValue(forModel, s.ForModel).
 			setValue(resultCards, s.ResultCards).setValue(undo.problem, Value(s.NoOffer.Text)).setValue(undo.code, Value(s.NoOffer.Code))
 		if !s.CollectAt.IsZero() {
 			d.events = d.events.without(Finished)

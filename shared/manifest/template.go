@@ -19,6 +19,9 @@ type HTTP struct {
 	Headers map[string]string `json:"headers,omitempty"`
 	Body    jsonval.Value     `json:"body,omitzero"`
 	FailIf  jsonval.Value     `json:"failIf,omitzero"` // a JSON Schema for a 2xx reply that means failure
+	// Pick and ReplyHeaders are what the model is given of a reply: see the function Pick.
+	Pick         []string `json:"pick,omitempty"`
+	ReplyHeaders []string `json:"replyHeaders,omitempty"`
 }
 
 // Encoding is how a request's body is written.

@@ -80,7 +80,7 @@ func isBlank(r rune) bool {
 // slotValue is what fills a slot of wording.
 type slotValue struct {
 	text     string
-	isNumber bool
+	isFigure bool // a number, an amount or a date, which is never cut
 }
 
 // fit fills a template to at most limit characters. It shortens the longest texts,
@@ -94,7 +94,7 @@ func fit(template string, value func(name string) slotValue, limit int) (text st
 	for i, part := range parts {
 		if part.Slot {
 			filled := value(part.Text)
-			parts[i].Text, shortened[i] = filled.text, !filled.isNumber
+			parts[i].Text, shortened[i] = filled.text, !filled.isFigure
 		}
 		if length := utf8.RuneCountInString(parts[i].Text); shortened[i] {
 			lengths = append(lengths, length)

@@ -63,12 +63,12 @@ func (a *Action) Words(locale string, slots Slots) Words {
 		translated = *translation.Confirm
 	}
 	words, values := Words{Name: Plain(cmp.Or(translation.Name, a.Name, a.ID), MaxNameRunes)}, map[string]slotValue{}
-	value := func(name string) slotValue {
-		if _, known := values[name]; !known {
-			text, fault := a.slotJSON(name, slots)
-			values[name], words.Fault = slotValue{valueText(text), text.Kind() == '0'}, cmp.Or(words.Fault, fault)
+	value := func(text string) slotValue {
+		if _, known := values[text]; !known {
+			filled, fault := a.slotValue(slot.Split(text), slots, locale)
+			values[text], words.Fault = filled, cmp.Or(words.Fault, fault)
 		}
-		return values[name]
+		return values[text]
 	}
 	fill := func(template string, limit int) string {
 		text, whole := fit(template, value, limit)
@@ -82,7 +82,7 @@ func (a *Action) Words(locale string, slots Slots) Words {
 	words.Title = cmp.Or(fill(title, MaxTitleRunes), words.Line)
 	if a.Preview != "" { // a body may have a remark that is often blank, but "Pay $?" has lost its figure
 		for _, name := range slices.Concat(slot.Names(line), slot.Names(title)) {
-			if path, ok := strings.CutPrefix(name, PreviewPrefix); ok && (value(name).text == "" || value(name).text == "{}") {
+			if path, ok := strings.CutPrefix(slot.Split(name).Name, PreviewPrefix); ok && (value(name).text == "" || value(name).text == "{}") {
 				words.Fault = cmp.Or(words.Fault, "its preview has a blank "+path)
 			}
 		}
@@ -92,7 +92,7 @@ func (a *Action) Words(locale string, slots Slots) Words {
 	return words
 }
 
-// WordingSlots lists the slots of the action's wording, in every language.
+// WordingSlots lists the names that the action's wording reads, in every language.
 func (a *Action) WordingSlots() (names []string) {
 	add := func(template string, confirm *Confirm) {
 		names = append(names, slot.Names(template)...)
@@ -103,6 +103,12 @@ func (a *Action) WordingSlots() (names []string) {
 	add(a.ConfirmTemplate, a.Confirm)
 	for _, translation := range a.Translations {
 		add(translation.ConfirmTemplate, translation.Confirm)
+	}
+	for i, text := range names {
+		ref := slot.Split(text)
+		if names[i] = ref.Name; ref.Option != "" && !IsCurrency(ref.Option) {
+			names = append(names, ref.Option)
+		}
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
@@ -143,6 +149,28 @@ func spoken(tag language.Tag) string {
 		return code
 	}
 	return "no" // devices give Norwegian either name
+}
+
+// slotValue is a slot's text, in its format.
+func (a *Action) slotValue(ref slot.Ref, slots Slots, locale string) (filled slotValue, fault string) {
+	value, fault := a.slotJSON(ref.Name, slots)
+	switch {
+	case fault != "" || isBlankValue(value):
+	case ref.Format == slot.Date:
+		if text, ok := dateText(value); ok { // any other is shown as it was written
+			return slotValue{text, true}, ""
+		}
+	case ref.Format == slot.Money:
+		currency := jsonval.Of(ref.Option)
+		if !IsCurrency(ref.Option) {
+			currency, fault = a.slotJSON(ref.Option, slots)
+		}
+		if text, ok := a.moneyText(value, currency, locale); ok {
+			return slotValue{text, true}, fault
+		}
+		return slotValue{text: "?"}, cmp.Or(fault, ref.Name+" must be a number of minor units, and its currency a code such as USD")
+	}
+	return slotValue{valueText(value), value.Kind() == '0'}, fault
 }
 
 // slotJSON is a slot's value. The model writes the arguments, so none of them can

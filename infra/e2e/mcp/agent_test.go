@@ -187,7 +187,8 @@ func TestTheListIsNarrowedAndPaged(t *testing.T) {
 func TestTheLargestResultFitsInAFunctionsReply(t *testing.T) {
 	w := world.New(t)
 	w.App("shop", shop).Answers("look", 200, `{"html":"`+strings.Repeat(`<b>\"`, 419_000)+`"}`)
-	reply := rpc(agentFor(w, "u_1"), "", "tools/call", `{"name":"shop__look"}`).Mentions("result/content/0/text", "The rest is left out")
+	agent := agentFor(w, "u_1").With("Tapgate-Max-Result-Bytes", "9999999")
+	reply := rpc(agent, "", "tools/call", `{"name":"shop__look"}`).Mentions("result/content/0/text", "The rest is left out")
 	if size := len(jsonval.Of(string(reply.Body))); size > 6<<20 || invocationIn(reply.JSON("result"), "state") != "done" {
 		t.Errorf("as an event, the reply is %d bytes", size)
 	}

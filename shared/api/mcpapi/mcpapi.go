@@ -46,6 +46,9 @@ func Routes(g *gate.Gate, views *view.Views, apps *registry.Registry) []api.Rout
 			if err != nil {
 				return nil, err
 			}
+			if a.maxTextBytes, err = textLimit(r.Header); err != nil {
+				return nil, err
+			}
 			if toolRequests(body) > 1 {
 				return nil, problem.New(problem.InvalidRequest, "a batch may hold one tools/ request, since one result can fill a reply")
 			}
@@ -126,6 +129,8 @@ type agent struct {
 	viewer view.Viewer
 	user   string
 	app    string // the only one that is offered, if set
+
+	maxTextBytes int // of a result, for the model
 
 	// The SDK would escape and copy the invocation several times over, so it is
 	// given a stand-in, which the reply replaces.

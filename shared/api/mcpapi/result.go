@@ -3,6 +3,7 @@ package mcpapi
 import (
 	"fmt"
 	"io"
+	"net/http"
 	"strconv"
 	"strings"
 
@@ -13,11 +14,24 @@ import (
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/logline"
 	"github.com/tapgate-dev/tapgate/shared/problem"
+	"github.com/tapgate-dev/tapgate/shared/text"
 )
 
-// contentBytes is the most of a result that is repeated for the model. With the
-// whole of it in _meta, the reply still fits in Lambda's 6 MB.
-const contentBytes = 384 << 10
+// defaultTextBytes is how much of a result's text the model gets, unless the host says.
+const defaultTextBytes = 50_000
+
+// textLimit reads the Tapgate-Max-Result-Bytes header.
+func textLimit(header http.Header) (int, error) {
+	written := header.Get("Tapgate-Max-Result-Bytes")
+	if written == "" {
+		return defaultTextBytes, nil
+	}
+	limit, err := strconv.Atoi(written)
+	if err != nil || limit < 1 {
+		return 0, problem.New(problem.InvalidRequest, "the Tapgate-Max-Result-Bytes header must be a whole number, 1 or more")
+	}
+	return limit, nil
+}
 
 // itemBytes is about what an item of content takes, besides its text.
 const itemBytes = 32
@@ -26,13 +40,18 @@ const itemBytes = 32
 // text, and the text is what says that the user edited or undid the action.
 func (a *agent) result(inv *view.Invocation) *mcp.CallToolResult {
 	logline.Note(a.ctx, "state", string(inv.State))
-	r := relay{agent: a, room: contentBytes}
+	r := relay{agent: a, room: view.MaxModelBytes, textRoom: a.maxTextBytes}
 	message := inv.Message
 	switch {
 	case inv.Pending:
 		message += " " + howToWait(inv.ID)
-	case inv.State == invocation.Done:
+	case inv.PickedResult != nil:
+		r.addText(jsonval.Text(inv.PickedResult))
+	case inv.State == invocation.Done || !isToolResult(inv.Result): // a failed tool's words are in the message
 		r.add(inv.Result)
+	}
+	if len(inv.ReplyHeaders) > 0 && !inv.Pending { // after the cap, since they say how to get the rest
+		r.content = append(r.content, &mcp.TextContent{Text: `{"reply_headers":` + string(jsonval.Canonical(jsonval.Of(inv.ReplyHeaders))) + "}"})
 	}
 	a.invocation = jsonval.Of(inv)
 	return &mcp.CallToolResult{
@@ -46,8 +65,8 @@ func howToWait(id invocation.ID) string {
 	return fmt.Sprintf(`Do not make the call again. For its outcome, call %s with {"invocation_id": %q}.`, waitTool, id)
 }
 
-func failure(text string) *mcp.CallToolResult {
-	return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: text}}}
+func failure(message string) *mcp.CallToolResult {
+	return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: message}}}
 }
 
 // refused is a tool's error and not the protocol's, so the model sees it and can correct itself.
@@ -64,20 +83,20 @@ func refused(refusal *problem.Problem) *mcp.CallToolResult {
 // relay turns an app's result into content.
 type relay struct {
 	*agent
-	content []mcp.Content
-	room    int
+	content  []mcp.Content
+	room     int // for all content, as JSON; -1 once some has been left out
+	textRoom int // for the result's text; negative once some has been left out
 }
 
 func (r *relay) add(result jsonval.Value) {
-	content := jsonval.Get(result, "content")
-	if !isToolResult(result, content) {
+	if !isToolResult(result) {
 		if !jsonval.Absent(result) {
 			r.addText(jsonval.Text(result))
 		}
 		return
 	}
 	hasText := false
-	for _, item := range jsonval.Members(content) {
+	for _, item := range jsonval.Members(jsonval.Get(result, "content")) {
 		if r.room < 0 {
 			return
 		}
@@ -97,27 +116,43 @@ func (r *relay) add(result jsonval.Value) {
 }
 
 // isToolResult tells MCP's shape from a REST reply that happens to have "content".
-func isToolResult(result, content jsonval.Value) bool {
+func isToolResult(result jsonval.Value) bool {
 	for name := range jsonval.Members(result) {
 		if name != "content" && name != "structuredContent" && name != "isError" && name != "_meta" {
 			return false
 		}
 	}
-	return content.Kind() == '['
+	return jsonval.Get(result, "content").Kind() == '['
 }
 
-func (r *relay) addText(text string) {
-	if r.room < 0 || text == "" {
+// capped counts a text towards the model's limit. Once that is reached it returns "", and
+// only files are still given.
+func (r *relay) capped(whole string) string {
+	if r.textRoom < 0 {
+		return ""
+	}
+	kept := text.ClipBytes(whole, r.textRoom)
+	if r.textRoom -= len(whole); r.textRoom < 0 {
+		return kept + "\n" + view.LeftOut
+	}
+	return kept
+}
+
+func (r *relay) addText(whole string) { r.addUncapped(r.capped(whole)) }
+
+// addUncapped adds as much of a text as the reply has room for.
+func (r *relay) addUncapped(whole string) {
+	if r.room < 0 || whole == "" {
 		return
 	}
-	kept := text[:min(len(text), r.room)]
+	kept := text.ClipBytes(whole, r.room)
 	for kept != "" && len(jsonval.Of(kept)) > r.room { // escapes count
-		kept = kept[:len(kept)*7/8]
+		kept = text.ClipBytes(kept, len(kept)*7/8)
 	}
-	if r.room = max(r.room-len(jsonval.Of(kept))-itemBytes, 0); kept != text {
-		text, r.room = strings.ToValidUTF8(kept, "")+"\n[The rest is left out, because it is too long.]", -1
+	if r.room = max(r.room-len(jsonval.Of(kept))-itemBytes, 0); kept != whole {
+		kept, r.room = kept+"\n"+view.LeftOut, -1
 	}
-	r.content = append(r.content, &mcp.TextContent{Text: text})
+	r.content = append(r.content, &mcp.TextContent{Text: kept})
 }
 
 // addFile shows a file as far as a model can take it in, and gives its id.
@@ -129,12 +164,16 @@ func (r *relay) addFile(entry jsonval.Value) {
 			r.content, r.room = append(r.content, shown), r.room-size
 		}
 	}
-	r.addText(string(jsonval.With(entry, "text", nil)))
+	r.addUncapped(string(jsonval.With(entry, "text", nil)))
 }
 
-func (r *relay) show(id, mediaType string, text jsonval.Value, size int) mcp.Content {
-	if text != nil {
-		return &mcp.EmbeddedResource{Resource: &mcp.ResourceContents{URI: "tapgate:" + id, MIMEType: mediaType, Text: jsonval.String(text)}}
+func (r *relay) show(id, mediaType string, written jsonval.Value, size int) mcp.Content {
+	if written != nil {
+		kept := r.capped(jsonval.String(written))
+		if kept == "" {
+			return nil
+		}
+		return &mcp.EmbeddedResource{Resource: &mcp.ResourceContents{URI: "tapgate:" + id, MIMEType: mediaType, Text: kept}}
 	}
 	// Model APIs refuse a whole request over an image of any other type.
 	isImage := mediaType == "image/png" || mediaType == "image/jpeg" || mediaType == "image/gif" || mediaType == "image/webp"

@@ -94,13 +94,17 @@ func (c *Client) get(ctx context.Context, link string, domains []string, keep fu
 		return explain(err, "its server could not be reached")
 	}
 	defer func() { _ = reply.Body.Close() }()
-	switch {
-	case reply.StatusCode != http.StatusOK:
+	if reply.StatusCode != http.StatusOK {
 		return Error(fmt.Sprintf("its server answered %d", reply.StatusCode))
-	case reply.ContentLength > file.MaxBytes:
+	}
+	return Read(reply, keep)
+}
+
+// Read is Get, for a reply that has already begun.
+func Read(reply *http.Response, keep func(Body) error) (err error) {
+	if reply.ContentLength > file.MaxBytes {
 		return errTooLarge
 	}
-
 	source := &Watched{Reader: reply.Body}
 	body := Body{source, reply.ContentLength, reply.Header.Get("Content-Type")}
 	if body.Size < 0 {

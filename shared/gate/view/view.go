@@ -57,6 +57,8 @@ type Invocation struct {
 	Caveat            invocation.Caveat      `json:"caveat,omitempty"`
 	Runs              string                 `json:"runs,omitempty"`
 	Result            jsonval.Value          `json:"result,omitzero"`
+	PickedResult      jsonval.Value          `json:"picked_result,omitzero"`
+	ReplyHeaders      map[string]string      `json:"reply_headers,omitempty"`
 	Error             string                 `json:"error,omitempty"`
 	ErrorCode         invocation.ErrorCode   `json:"error_code,omitempty"`
 	Message           string                 `json:"message,omitempty"`
@@ -103,6 +105,7 @@ func (v *Views) Invocation(ctx context.Context, inv *records.Handle, viewer View
 	var err error
 	if view.Args, err = inv.Values.Load(ctx, inv.Args); err == nil && viewer.ActsForHost() {
 		view.Result, err = inv.Values.Load(ctx, inv.Result)
+		err = errors.Join(err, view.addForModel(ctx, inv))
 	}
 	scene, sceneErr := v.scene(ctx, inv, viewer)
 	if err = errors.Join(err, sceneErr); records.ValueGone(err) {

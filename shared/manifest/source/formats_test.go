@@ -14,6 +14,17 @@ func TestTheRulesOfFormatsAndEncodings(t *testing.T) {
 		{post + `?a={{secret.K|json}}"}`, `only an argument`},
 		{post + `", headers: {content-type: multipart/form-data}, body: "{{a}}"}`, `must be an object`},
 		{post + `", headers: {Content-Type: text/plain; charset=latin1}, body: "{{a}}"}`, `must be utf-8`},
+		{post + `", pick: [/items/*/id], replyHeaders: [Link]}`, ``},
+		{post + `", pick: [items]}`, `/http/pick/0 line 4: must be a JSON Pointer`},
+		{post + `", replyHeaders: ["a b"]}`, `is not a header's name`},
+		{post + `", replyHeaders: [set-cookie]}`, `holds credentials`},
+		{`confirmTemplate: "{{a|money:USD}} {{a|money:to.currency}} {{due|date}}"`, ``},
+		{`confirmTemplate: "{{a|money}}"`, `money takes a currency`},
+		{`confirmTemplate: "{{a|money:usd}}"`, `money takes a currency`},
+		{`confirmTemplate: "{{a|money:UDS}}"`, `money takes a currency`},
+		{`confirmTemplate: "{{a|money:preview.currency}}"`, `money takes a currency`},
+		{`confirmTemplate: "{{a|money:curency}}", input: {properties: {a: {}, currency: {}}}`, `money takes a currency`},
+		{`confirmTemplate: "{{a|csv}}"`, `a format here is money or date`},
 	} {
 		wantFault(t, head+"- {id: a, "+c[0]+"}\n", c[1])
 	}

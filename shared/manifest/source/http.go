@@ -3,7 +3,10 @@ package source
 import (
 	"mime"
 	"slices"
+	"strconv"
 	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/manifest"
@@ -43,6 +46,33 @@ func (l *loader) checkHTTP(e entry) {
 		}
 	}
 	l.checkFailIf(at.in("failIf"), request)
+	l.checkForModel(at, request)
+}
+
+const maxPicks, maxReplyHeaders = 100, 10
+
+// checkForModel checks what the model is to be given of a reply.
+func (l *loader) checkForModel(at place, request *manifest.HTTP) {
+	if len(request.Pick) > maxPicks || len(request.ReplyHeaders) > maxReplyHeaders {
+		l.fault(at, "can have at most %d pointers in pick, and %d replyHeaders", maxPicks, maxReplyHeaders)
+		return
+	}
+	for i, pointer := range request.Pick {
+		if pointer == "" || !jsontext.Pointer(pointer).IsValid() || len(slot.Names(pointer)) > 0 {
+			l.fault(at.in("pick", strconv.Itoa(i)), "must be a JSON Pointer into the reply, such as /items/*/id")
+		}
+	}
+	for i, name := range request.ReplyHeaders {
+		if at := at.in("replyHeaders", strconv.Itoa(i)); !isHeaderName(name) {
+			l.fault(at, "%s is not a header's name", phrase.Quote(name))
+		} else if strings.EqualFold(name, "Set-Cookie") {
+			l.fault(at, "Set-Cookie holds credentials, which the model may not have")
+		}
+	}
+}
+
+func isHeaderName(name string) bool {
+	return spelt(name, letters+digits+"!#$%&'*+-.^_`|~", maxKeyBytes)
 }
 
 // checkFailIf refuses a condition that would take a success for a failure, after which
@@ -110,7 +140,7 @@ func (l *loader) checkHeaders(at place, headers map[string]string, reserved func
 		at, folded := at.in(name), strings.ToLower(name)
 		headers[name] = strings.TrimSpace(headers[name])
 		switch value := headers[name]; {
-		case !spelt(name, letters+digits+"!#$%&'*+-.^_`|~", maxKeyBytes):
+		case !isHeaderName(name):
 			l.fault(at, "%s is not a header's name", phrase.Quote(name))
 		case reserved(folded) != "":
 			l.fault(at, "the header %s cannot be set: %s", name, reserved(folded))

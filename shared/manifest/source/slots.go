@@ -50,8 +50,24 @@ func (s slots) formatFault(ref slot.Ref) string {
 		return s.formatHint()
 	case strings.HasPrefix(ref.Name, manifest.SecretPrefix) || ref.Name == manifest.UserSlot:
 		return "only an argument, or a part of the preview, takes a format"
+	case ref.Format == slot.Money:
+		return s.currencyFault(ref.Option)
 	case ref.Option != "":
 		return string(ref.Format) + " takes nothing after it"
+	default:
+		return ""
+	}
+}
+
+func (s slots) currencyFault(currency string) string {
+	const advice = "money takes a currency: an argument, a part of the preview, or a code such as money:USD"
+	switch {
+	case manifest.IsCurrency(currency):
+		return ""
+	case currency == "" || !s.has(currency):
+		return advice
+	case s.args.Property(currency) == nil && (manifest.IsCurrency(strings.ToUpper(currency)) || currency == strings.ToUpper(currency)):
+		return advice // a misspelt code, which any argument would otherwise stand in for
 	default:
 		return ""
 	}

@@ -9,10 +9,11 @@ import (
 
 	"github.com/tapgate-dev/tapgate/shared/manifest"
 	"github.com/tapgate-dev/tapgate/shared/manifest/internal/phrase"
+	"github.com/tapgate-dev/tapgate/shared/manifest/slot"
 )
 
 func (l *loader) checkWording(e entry) {
-	allowed := slots{args: e.args, count: true, preview: e.Preview != ""}
+	allowed := slots{args: e.args, count: true, preview: e.Preview != "", formats: []slot.Format{slot.Money, slot.Date}}
 	check := func(at place, name, template *string, confirm *manifest.Confirm) {
 		if *name != "" && *name != e.ID {
 			l.checkName(at.in("name"), name)

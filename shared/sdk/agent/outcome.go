@@ -3,7 +3,9 @@ package agent
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"slices"
+	"strings"
 )
 
 // Outcome is the result of a tool call.
@@ -28,18 +30,38 @@ func (o Outcome) isFinal() bool {
 // toolResult is all that a model is told. It leaves out the blocks, because they hold
 // links to files, which a model could pass on without the user's consent.
 type toolResult struct {
-	Repeat       bool            `json:"repeat,omitempty"`
-	State        string          `json:"state,omitempty"`
-	Message      string          `json:"message"`
-	InvocationID string          `json:"invocation_id,omitempty"`
-	Args         json.RawMessage `json:"args,omitempty"`
-	Result       json.RawMessage `json:"result,omitempty"`
-	Errors       []FieldError    `json:"errors,omitempty"`
+	Repeat       bool              `json:"repeat,omitempty"`
+	State        string            `json:"state,omitempty"`
+	Message      string            `json:"message"`
+	InvocationID string            `json:"invocation_id,omitempty"`
+	Args         json.RawMessage   `json:"args,omitempty"`
+	Result       json.RawMessage   `json:"result,omitempty"`
+	ReplyHeaders map[string]string `json:"reply_headers,omitempty"`
+	Errors       []FieldError      `json:"errors,omitempty"`
 }
 
 func (r toolResult) text() string {
 	text, _ := encode(r) // its JSON parts were decoded from a reply
 	return string(text)
+}
+
+// defaultMaxResultBytes is about 12,000 tokens.
+const defaultMaxResultBytes = 50_000
+
+// capResult replaces a long result with the start of its text, and says so.
+func (r *toolResult) capResult(maxBytes int) {
+	if maxBytes < 0 || len(r.Result) <= maxBytes {
+		return
+	}
+	whole := string(r.Result)
+	if whole[0] == '"' {
+		_ = json.Unmarshal(r.Result, &whole) // it was decoded from a reply
+	}
+	if len(whole) > maxBytes {
+		start := strings.ToValidUTF8(whole[:maxBytes], "")
+		r.Result, _ = encode(start)
+		r.Message += fmt.Sprintf(" The result is too long, so this is only the first %d of its %d bytes.", len(start), len(whole))
+	}
 }
 
 // These go before the message when a call returns an invocation that already existed.
@@ -50,11 +72,15 @@ const (
 
 // outcomeOf describes an invocation to the model. A caveat replaces the state,
 // because a model would take "done" for a plain success.
-func outcomeOf(invocation *Invocation, repeatNote string) Outcome {
+func outcomeOf(invocation *Invocation, repeatNote string, maxResultBytes int) Outcome {
 	result := toolResult{
 		Repeat: repeatNote == definiteRepeatNote, State: cmp.Or(string(invocation.Caveat), string(invocation.State)),
-		Message: repeatNote + invocation.Message, Result: invocation.Result,
+		Message: repeatNote + invocation.Message, Result: invocation.Result, ReplyHeaders: invocation.ReplyHeaders,
 	}
+	if invocation.PickedResult != nil {
+		result.Result = invocation.PickedResult
+	}
+	result.capResult(maxResultBytes)
 	if invocation.Pending() {
 		result.InvocationID = invocation.ID
 		result.Message += " Do not make the call again. For its outcome, call " + waitTool + "."

@@ -33,6 +33,9 @@ type Turn struct {
 	// Wait is how long a call waits for its outcome before it tells the model that
 	// there is none yet: 20 s by default, and not at all if negative.
 	Wait time.Duration
+	// MaxResultBytes is how much of a result the model gets: 50,000 by default, and all
+	// of it if negative. Outcome.Invocation always has the whole result.
+	MaxResultBytes int
 }
 
 // Tool is an action in the form that an agent loop needs.
@@ -146,8 +149,8 @@ func (b *toolbox) awaitOutcome(ctx context.Context, invocation *Invocation, err 
 	b.showBlocks(invocation)
 	ctx, cancel := context.WithTimeout(ctx, cmp.Or(b.turn.Wait, maxLongPoll))
 	defer cancel()
-	invocation, err = b.client.poll(ctx, invocation, b.showBlocks)
-	outcome := outcomeOf(invocation, repeatNote) // if polling failed, this is the last state seen
+	invocation, err = b.client.poll(ctx, invocation, b.showBlocks) // if polling failed, this is the last state seen
+	outcome := outcomeOf(invocation, repeatNote, cmp.Or(b.turn.MaxResultBytes, defaultMaxResultBytes))
 	outcome.Err = asError(err)
 	return outcome
 }

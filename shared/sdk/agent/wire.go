@@ -94,7 +94,11 @@ type Invocation struct {
 	// Message and Result are for the model.
 	Message string          `json:"message"`
 	Result  json.RawMessage `json:"result,omitempty"`
-	Error   string          `json:"error"`
+	// PickedResult is what the model gets in place of Result, if the action picks parts of it.
+	PickedResult json.RawMessage `json:"picked_result,omitempty"`
+	// ReplyHeaders are those of the app's reply that the action gives the model, as for paging.
+	ReplyHeaders map[string]string `json:"reply_headers,omitempty"`
+	Error        string            `json:"error"`
 	// ErrorCode is the kind of Error, such as refused or unreachable.
 	ErrorCode string `json:"error_code,omitzero"`
 	// Undo is set once the invocation is done.

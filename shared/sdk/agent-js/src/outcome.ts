@@ -26,13 +26,35 @@ export const REPEATED =
 export const MAYBE_REPEATED =
   "Nothing new ran if you had made this same call before: what follows is then that call's outcome. ";
 
+/** About 12,000 tokens. */
+const DEFAULT_MAX_RESULT_BYTES = 50_000;
+
+/** Replaces a long result with the start of its text, and gives a note that says so. */
+function capResult(result: unknown, maxBytes: number): { result: unknown; note: string } {
+  if (result === undefined || maxBytes < 0) return { result, note: "" };
+  const encoder = new TextEncoder();
+  const text = typeof result === "string" ? result : stringifyJSON(result);
+  const { length } = encoder.encode(text);
+  if (length <= maxBytes) return { result, note: "" };
+  const { read, written } = encoder.encodeInto(text, new Uint8Array(maxBytes));
+  return {
+    result: text.slice(0, read),
+    note: ` The result is too long, so this is only the first ${written} of its ${length} bytes.`,
+  };
+}
+
 /**
  * The text leaves out blocks, because their links would let a model pass a file on without the user's
  * consent. A caveat replaces the state, because a model would read "done" as a plain success.
  */
-export function invocationOutcome(invocation: Invocation, repeatNote: string): Outcome {
-  const { id, state, caveat, result, history } = invocation;
-  const message = repeatNote + invocation.message;
+export function invocationOutcome(
+  invocation: Invocation,
+  repeatNote: string,
+  maxResultBytes = DEFAULT_MAX_RESULT_BYTES,
+): Outcome {
+  const { id, state, caveat, history } = invocation;
+  const { result, note } = capResult(invocation.picked_result ?? invocation.result, maxResultBytes);
+  const message = repeatNote + invocation.message + note;
   const pending = isPending(invocation);
   const text = stringifyJSON({
     repeat: repeatNote === REPEATED || undefined,
@@ -41,6 +63,7 @@ export function invocationOutcome(invocation: Invocation, repeatNote: string): O
     invocation_id: pending ? id : undefined,
     args: history.some(({ event }) => event === "edited") ? invocation.args : undefined,
     result,
+    reply_headers: invocation.reply_headers,
   });
   const succeeded = state === "done" && (!caveat || caveat === "accepted");
   return { text, isError: !pending && !succeeded, invocation };

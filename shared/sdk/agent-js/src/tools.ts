@@ -34,6 +34,8 @@ export interface Turn {
   onBlocks?: (blocks: Block[], invocation: Invocation) => unknown;
   /** How long a call waits for its outcome before it tells the model that there is none yet: 20 s by default. */
   waitMs?: number;
+  /** How much of a result the model gets: 50,000 by default. The outcome's `invocation` has all of it. */
+  maxResultBytes?: number;
 }
 
 /** An action as an agent loop wants it. */
@@ -173,7 +175,7 @@ class Toolbox {
    * seen.
    */
   async #awaitOutcome(first: Invocation, signal?: AbortSignal, repeatNote = ""): Promise<Outcome> {
-    const { blocks, onBlocks, waitMs: timeoutMs = 20_000 } = this.#turn;
+    const { blocks, onBlocks, maxResultBytes, waitMs: timeoutMs = 20_000 } = this.#turn;
     let last = first;
     const onChange = async (invocation: Invocation): Promise<void> => {
       last = invocation;
@@ -184,9 +186,10 @@ class Toolbox {
       return invocationOutcome(
         await this.#client.wait(first, { blocks, signal, timeoutMs, onChange }),
         repeatNote,
+        maxResultBytes,
       );
     } catch (error) {
-      return { ...invocationOutcome(last, repeatNote), error };
+      return { ...invocationOutcome(last, repeatNote, maxResultBytes), error };
     }
   }
 }
