@@ -51,7 +51,7 @@ functions: $(FUNCTIONS:%=$(DIST)/%/bootstrap)
 $(DIST)/%/bootstrap: FORCE
 	CGO_ENABLED=0 GOOS=$(SYSTEM) GOARCH=$(ARCH) go build -trimpath -buildvcs=false -tags lambda.norpc -ldflags '-s -w' -o $@ ./functions/$*
 
-test: test-go ## Run every test but Firefox's (needs Node 22, or Node 20 and micromamba)
+test: test-go ## Run every test but Firefox's and Gitea's (needs Node 22, or Node 20 and micromamba)
 
 # Go's test cache cannot see a change to a binary that a test builds and runs.
 test-go: $(NODE_TOOLS)
@@ -68,7 +68,7 @@ fuzz: ## Run every fuzz test, each for FUZZTIME=30s
 lint: lint-go lint-mod lint-js ## Run golangci-lint, Biome and tsc, and check that each go.mod is tidy
 
 lint-go: $(GOLANGCI)
-	$(call on-packages,$(CURDIR)/$(GOLANGCI) run)
+	$(call on-packages,$(CURDIR)/$(GOLANGCI) run --build-tags gitea)
 
 lint-mod:
 	set -e; for module in $(SDK_MODULES) .; do go -C $$module mod tidy -diff; done
