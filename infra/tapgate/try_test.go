@@ -104,7 +104,7 @@ func TestTryShowsAnEditAndItsUndo(t *testing.T) {
 func TestTryRunsNothingThatAsksWithoutAYes(t *testing.T) {
 	n := newNotesApp(t)
 	for _, typed := range []string{"", "\n", "n\n", "yes please\n"} {
-		wantWords(t, try(t, n.file, typed, "create_note", "title=Eggs"), "and then its undo, delete_note? [y/N]", "error: create_note was not approved")
+		wantWords(t, try(t, n.file, typed, "create_note", "title=Eggs"), "Its undo, delete_note, follows", "[y/N]", "error: create_note was not approved")
 	}
 	wantWords(t, try(t, n.file, "", "delete_note", "id=1"), "error: delete_note was not approved")
 	n.wantWrites(t, "")

@@ -133,7 +133,7 @@ func (t *trial) answerCard(ctx context.Context, action *manifest.Action, invocat
 	t.report.card(card)
 	question := "Run this against the real app?"
 	if action.Undo != nil {
-		question = "Run this against the real app, and then its undo, " + action.Undo.Action + "?"
+		question = "Its undo, " + action.Undo.Action + ", follows only if the gate then offers it. " + question
 	}
 	if !t.Approve(ctx, question) {
 		return fmt.Errorf("%s was not approved, so it was not sent", action.ID)
