@@ -21,6 +21,22 @@ const AS_CLIENT = {
   "http-invalid-tool-headers": NEW,
   "json-schema-ref-no-deref": NEW,
   "json-schema-2020-12-preservation": BOTH,
+  "auth/metadata-default": BOTH,
+  "auth/metadata-var1": OLD,
+  "auth/metadata-var2": OLD,
+  "auth/metadata-var3": OLD,
+  "auth/scope-from-www-authenticate": OLD,
+  "auth/scope-from-scopes-supported": OLD,
+  "auth/scope-omitted-when-undefined": OLD,
+  "auth/token-endpoint-auth-basic": OLD,
+  "auth/token-endpoint-auth-none": OLD,
+  "auth/2025-03-26-oauth-metadata-backcompat": ["2025-03-26"],
+  "auth/offline-access-scope": NEW,
+  "auth/offline-access-not-supported": NEW,
+  "auth/resource-mismatch": NEW,
+  "auth/metadata-issuer-mismatch": NEW,
+  "auth/iss-supported": NEW,
+  "auth/iss-wrong-issuer": NEW,
 };
 
 const AS_SERVER = {
@@ -67,9 +83,9 @@ async function conforms(info, args, env = {}) {
       env: { PATH: dirname(node), ...env },
     },
   ).catch((error) => error);
-  const checks = readdirSync(saved).flatMap((dir) =>
-    JSON.parse(readFileSync(join(saved, dir, "checks.json"))),
-  );
+  const checks = readdirSync(saved, { recursive: true })
+    .filter((path) => path.endsWith("checks.json"))
+    .flatMap((path) => JSON.parse(readFileSync(join(saved, path))));
   const faults = checks.filter((check) => ["FAILURE", "WARNING"].includes(check.status));
   const real = faults.filter(
     ({ id, errorMessage }) =>

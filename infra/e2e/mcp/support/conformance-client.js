@@ -23,6 +23,13 @@ const ARGUMENTS = {
 const { toolCalls } = JSON.parse(process.env.MCP_CONFORMANCE_CONTEXT ?? "{}");
 const calls = toolCalls ?? actions.map(({ action }) => ({ name: action, arguments: ARGUMENTS[action] }));
 
+/** The suite's provider asks nothing, and sends the user straight to the callback. */
+async function signIn(token, authorizeUrl) {
+  const { headers } = await fetch(authorizeUrl, { redirect: "manual" });
+  const { state, code } = Object.fromEntries(new URL(headers.get("Location")).searchParams);
+  await server.request(token, "POST", "/v1/connect", { state, code });
+}
+
 for (const { name, arguments: given = {} } of calls) {
   // One scenario gives null for a boolean, to stand for no value. Tapgate holds arguments to their schema.
   const args = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== null));
@@ -33,7 +40,9 @@ for (const { name, arguments: given = {} } of calls) {
       const unanswered = card.props.fields?.filter((field) => field.required && field.default === undefined);
       const content = Object.fromEntries(unanswered?.map((field) => [field.name, "true"]) ?? []);
       const answer = { action: "accept", content: card.props.fields && content };
-      await server.request(server.userToken(user), "POST", `/v1/cards/${card.id}/respond`, answer);
+      const token = server.userToken(user);
+      const reply = await server.request(token, "POST", `/v1/cards/${card.id}/respond`, answer);
+      if (reply.authorize_url) await signIn(token, reply.authorize_url);
     }
     invocation = await server.agent("GET", `/v1/invocations/${invocation.id}?wait=${card ? 0 : 1}`);
   }

@@ -20,10 +20,21 @@ export async function startProgram(command, ...args) {
   throw new Error(`${command} ${args.join(" ")} ended without listening`);
 }
 
-/** Registers what `tapgate import` makes of an MCP server, and returns the app's id. */
+/**
+ * Registers what `tapgate import` makes of an MCP server, and returns the app's id. As an admin would,
+ * it opens the sign-in address and sets the client's secret, if the command prints them.
+ */
 export async function importApp(server, url, { flags = [], edit = (draft) => draft } = {}) {
   const id = `a${randomUUID().slice(0, 8)}`;
-  const { stdout } = await run(process.env.TAPGATE_BIN, ["import", url, "--id", id, ...flags], { env: {} });
+  const args = ["import", url, "--id", id, "--deployment", server.url, ...flags];
+  const importing = run(process.env.TAPGATE_BIN, args, { env: {} });
+  createInterface(importing.child.stderr).on("line", (line) => {
+    if (/^ +http:\/\/(localhost|127\.0\.0\.1):/.test(line))
+      fetch(line.trim()).catch(() => importing.child.kill());
+  });
+  const { stdout, stderr } = await importing;
   await server.admin("PUT", `/v1/admin/apps/${id}`, edit(stdout), { "Content-Type": "application/yaml" });
+  const [, name, value] = stderr.match(/secret (\w+_CLIENT_SECRET) to (\S+),/) ?? [];
+  if (value) await server.admin("PUT", `/v1/admin/apps/${id}/secrets/${name}`, { value });
   return id;
 }
