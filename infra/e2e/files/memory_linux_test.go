@@ -31,14 +31,14 @@ const maxMemoryMB = 64
 type passage struct {
 	testing.TB
 	*deployed.Deployment
-	agent, user world.Client
-	processes   map[string]*deployed.Process
+	admin, agent, user, approver world.Client
+	processes                    map[string]*deployed.Process
 }
 
 func largeFile() io.Reader { return io.LimitReader(rand.NewChaCha8([32]byte{}), file.MaxBytes) }
 
 func newPassage(tb testing.TB) *passage {
-	binaries := deployed.Build(tb, "admin", "invoke", "files", "worker", "dispatch")
+	binaries := deployed.Build(tb, "admin", "invoke", "files", "respond-card", "worker", "dispatch")
 	p := &passage{TB: tb, Deployment: deployed.Start(tb, binaries), processes: map[string]*deployed.Process{}}
 	client := func(name, credential string) (c world.Client) {
 		variables := p.Variables(name)
@@ -62,6 +62,7 @@ func newPassage(tb testing.TB) *passage {
 	token, err := auth.UserToken(p.Cloud.Secret(function.UserTokenSecret), "ana", env.DefaultAudience, time.Hour)
 	p.check(err)
 	p.agent, p.user = client("invoke", key), client("files", token)
+	p.admin, p.approver = admin, client("respond-card", token)
 	client("worker", "")
 	return p
 }
@@ -132,6 +133,39 @@ func TestTheLargestFilePassesThroughInLittleMemory(t *testing.T) {
 			t.Errorf("%s: S3 holds other bytes (%s)", query, saved.Status)
 		}
 		p.check(saved.Body.Close())
+	}
+	t.Logf("peak: %.1f MB", p.peakMB())
+}
+
+func TestTheLargestFileComesAsAReplyAndGoesAsAPartInLittleMemory(t *testing.T) {
+	const manifest = `
+id: drive
+actions:
+  - {id: get, risk: read, timeoutSeconds: 22, http: {method: GET, url: $URL/video.mp4}}
+  - id: put
+    timeoutSeconds: 22
+    input: {properties: {video: {type: string, format: file}}}
+    http: {method: POST, url: $URL/videos, headers: {Content-Type: multipart/form-data}}
+`
+	p, sent, received := newPassage(t), sha256.New(), make(chan string, 1)
+	p.Mux.HandleFunc("POST /videos", func(_ http.ResponseWriter, r *http.Request) {
+		sum := sha256.New()
+		if parts, err := r.MultipartReader(); err == nil {
+			for part, err := parts.NextPart(); err == nil; part, err = parts.NextPart() {
+				_, _ = io.Copy(sum, part)
+			}
+		}
+		received <- string(sum.Sum(nil))
+	})
+	p.admin.With("Content-Type", "application/yaml").Put("/v1/admin/apps/drive", strings.ReplaceAll(manifest, "$URL", p.URL)).OK()
+
+	got := p.agent.Invoke(world.Object{"user": "ana", "app": "drive", "action": "get"}).Want("result/size", strconv.Itoa(file.MaxBytes))
+	asked := p.agent.Invoke(world.Object{"user": "ana", "app": "drive", "action": "put", "args": world.Object{"video": got.Text("result/id")}})
+	if state := p.approver.Respond(asked.Card(), "accept").Text("state"); state != "done" {
+		t.Fatalf("the upload is %s", state)
+	}
+	if _, _ = io.Copy(sent, largeFile()); <-received != string(sent.Sum(nil)) {
+		t.Error("the app got other bytes")
 	}
 	t.Logf("peak: %.1f MB", p.peakMB())
 }
