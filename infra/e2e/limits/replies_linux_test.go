@@ -30,7 +30,7 @@ func testResults(s *stage) {
 		{`{"content":[` + numbered(600_000, "{}", ",") + "]}", true},
 		{filled(2*mb+1, "x"), false},
 		{filled(50*mb, "x"), false},
-		{strings.Repeat("\x01", 2*mb), false}, // text, which is six times as long in JSON
+		{strings.Repeat("x", kb) + strings.Repeat("\x01", 2*mb-kb), false}, // text by its start, and six times as long in JSON
 		{nested(mb, ""), false},
 	} {
 		app := fmt.Sprint("app", i)
