@@ -248,7 +248,7 @@ paths:
 	d.want("post_refunds", "name", "Create a refund")
 	d.want("post_refunds", "confirm action", "Create")
 	d.want("delete_cache", "confirm body", "This may change something in Shop.")
-	d.want("get_issue_comment", "confirm", "")
+	d.want("issue_get_comment", "confirm", "")
 	d.wantNote("deprecated, unless --only names them: old")
 }
 

@@ -38,9 +38,6 @@ func (d *Description) operations() (all []*operation, notes []string) {
 				if id == "" {
 					id = snakeCase(method + " " + strings.ReplaceAll(path, "{", " by "))
 				}
-				if method == http.MethodGet {
-					id = verbFirst(id)
-				}
 				all = append(all, &operation{described, taken.claim(id[:min(len(id), 100)]), method, path, items[path]})
 			}
 		}

@@ -117,15 +117,6 @@ func namedLikeAChange(read *action) bool {
 	return breaks(review.Unguarded, &manifest.Action{ID: read.id, Name: read.name(), Risk: manifest.Read})
 }
 
-// verbFirst turns a read's id that could be misread, such as issue_get_comment, into get_issue_comment.
-func verbFirst(id string) string {
-	words := strings.Split(id, "_")
-	if len(words) > 2 && (words[1] == "get" || words[1] == "list") && breaks(review.Unguarded, &manifest.Action{ID: id, Risk: manifest.Read}) {
-		words[0], words[1] = words[1], words[0]
-	}
-	return strings.Join(words, "_")
-}
-
 func breaks(rule review.Rule, action *manifest.Action) bool {
 	return slices.ContainsFunc(review.App(&manifest.App{Actions: []*manifest.Action{action}}), func(f review.Finding) bool { return f.Rule == rule })
 }

@@ -24,7 +24,7 @@ func (p *planner) write(actions []*action) []byte {
 	out := &draft.Writer{}
 	out.WriteString(preamble)
 	name := cmp.Or(manifest.Plain(strings.TrimSuffix(jsonval.String(p.find("#/info/title")), " API"), 60), p.ID, "The app")
-	out.Line(0, "id: %s", draft.Scalar(cmp.Or(p.ID, appID(name))))
+	out.Line(0, "id: %s", draft.Scalar(cmp.Or(p.ID, draft.AppID(name))))
 	out.Line(0, "name: %s", draft.Scalar(name))
 	writeAccounts(out, name, actions)
 	out.Line(0, "actions:")
@@ -56,11 +56,6 @@ func (p *planner) write(actions []*action) []byte {
 		writeRequest(out, a)
 	}
 	return out.Bytes()
-}
-
-func appID(name string) string {
-	id := strings.TrimLeft(notInWord.ReplaceAllString(strings.ToLower(name), "-"), "-0123456789")
-	return cmp.Or(strings.TrimRight(id[:min(len(id), 32)], "-"), "app")
 }
 
 func writeAccounts(out *draft.Writer, label string, actions []*action) {

@@ -4,7 +4,9 @@ package draft
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -89,4 +91,11 @@ func Inert(text string) string {
 		text = strings.ReplaceAll(text, "{{", "{ {")
 	}
 	return text
+}
+
+// AppID makes an app's id of its name.
+func AppID(name string) string {
+	id := regexp.MustCompile(`[^a-z0-9]+`).ReplaceAllString(strings.ToLower(name), "-")
+	id = strings.TrimLeft(id, "-0123456789")
+	return cmp.Or(strings.TrimRight(id[:min(len(id), 32)], "-"), "app")
 }

@@ -40,6 +40,7 @@ const (
 	makingVerbs vocabulary = " create add submit confirm complete "
 	// These are verbs only before such an object: place_order, but not place_details.
 	lightVerbs    vocabulary = " make place issue process execute initiate capture "
+	plainVerbs    vocabulary = " get list edit update delete remove " // are never part of a noun
 	sendingVerbs  vocabulary = " send publish notify broadcast upload deploy forward "
 	spendingVerbs vocabulary = " pay buy donate withdraw subscribe sell renew "
 	// These are verbs too, where nothing else in the name is: refund_order, but not order_status.
@@ -76,6 +77,7 @@ func effectOfName(name []string) effect {
 			return deleting
 		case changingVerbs.has(word):
 			return changing
+		case lightVerbs.has(word) && len(object) > 0 && plainVerbs.has(object[0]): // it names the thing: issue_get_comment
 		case lightVerbs.has(word) && effectOfThing(object) != unclear:
 			return effectOfThing(object)
 		case makingVerbs.has(word) && slices.Contains(name, "draft"):

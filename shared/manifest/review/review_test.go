@@ -36,7 +36,7 @@ func TestAReadThatIsNamedLikeASideEffectIsUnguarded(t *testing.T) {
 		"error unguarded /risk": "pay payment make_payment chargeCard refund_order stripe.payments.create place_order send_report email_customer " +
 			"cart_add delete_user update_status get_and_delete book_room checkout",
 		"": "list_payments get_refund payment_status order_details search_posts emails.list recent_orders checkout_preview " +
-			"issue_details place_details new_arrivals weather view_cart make_chart",
+			"issue_get_comment issue_details place_details new_arrivals weather view_cart make_chart",
 	} {
 		for id := range strings.FieldsSeq(ids) {
 			if got := rules(t, "risk: read, id: "+id); got != want {

@@ -17,6 +17,7 @@ import (
 	"github.com/tapgate-dev/tapgate/shared/call/mcp"
 	"github.com/tapgate-dev/tapgate/shared/jsonval"
 	"github.com/tapgate-dev/tapgate/shared/manifest"
+	"github.com/tapgate-dev/tapgate/shared/manifest/draft"
 	"github.com/tapgate-dev/tapgate/shared/manifest/schema/convert"
 	"github.com/tapgate-dev/tapgate/shared/manifest/source"
 )
@@ -43,7 +44,7 @@ func (d Draft) YAML() (text []byte, warnings []string, err error) {
 	var leftOut []string
 	for _, fault := range slices.Backward(faultsIn(d.write(tools))) {
 		if i, ok := actionOf(fault); ok && tools[i] != nil {
-			leftOut = append(leftOut, fmt.Sprintf("left out %s: %s", quote(tools[i].Name), quote(fault.Detail)))
+			leftOut = append(leftOut, fmt.Sprintf("left out %s: %s", draft.Quote(tools[i].Name), draft.Quote(fault.Detail)))
 			tools[i] = nil
 		}
 	}
@@ -53,7 +54,7 @@ func (d Draft) YAML() (text []byte, warnings []string, err error) {
 	}
 	text, warnings = d.write(tools), leftOut
 	for _, fault := range faultsIn(text) {
-		warnings = append(warnings, fmt.Sprintf("mend line %d: %s", fault.Line, quote(fault.Pointer+" "+fault.Detail)))
+		warnings = append(warnings, fmt.Sprintf("mend line %d: %s", fault.Line, draft.Quote(fault.Pointer+" "+fault.Detail)))
 	}
 	for _, name := range slices.Sorted(maps.Keys(d.Header)) {
 		warnings = append(warnings, fmt.Sprintf("set the app's secret %s to the whole value of the %s header", secretName(name), name))
@@ -76,47 +77,47 @@ func actionOf(fault source.Fault) (int, bool) {
 }
 
 func (d Draft) write(tools []*mcp.Tool) []byte {
-	out := &writer{}
+	out := &draft.Writer{}
 	out.WriteString(preamble)
-	id := cmp.Or(d.ID, idFrom(d.Server.Name))
-	out.line(0, "id: %s", scalar(id))
-	out.line(0, "name: %s", scalar(cmp.Or(d.Server.Title, d.Server.Name, id)))
+	id := cmp.Or(d.ID, draft.AppID(d.Server.Name))
+	out.Line(0, "id: %s", draft.Scalar(id))
+	out.Line(0, "name: %s", draft.Scalar(cmp.Or(d.Server.Title, d.Server.Name, id)))
 	for _, icon := range d.Server.Icons {
 		if strings.HasPrefix(icon.Source, "https://") {
-			out.line(0, "icon: %s", scalar(icon.Source))
+			out.Line(0, "icon: %s", draft.Scalar(icon.Source))
 			break
 		}
 	}
-	out.line(0, "mcp:")
-	out.line(1, "url: %s", scalar(d.URL))
-	out.line(1, "protocol: %s", quote(d.Server.Protocol))
+	out.Line(0, "mcp:")
+	out.Line(1, "url: %s", draft.Scalar(d.URL))
+	out.Line(1, "protocol: %s", draft.Quote(d.Server.Protocol))
 	if len(d.Header) > 0 {
-		out.line(1, "headers:")
+		out.Line(1, "headers:")
 	}
 	for _, name := range slices.Sorted(maps.Keys(d.Header)) {
-		out.line(2, `%s: "{{secret.%s}}"`, scalar(name), secretName(name))
+		out.Line(2, `%s: "{{secret.%s}}"`, draft.Scalar(name), secretName(name))
 	}
 	if address, err := url.Parse(d.URL); err == nil {
-		out.line(0, "# domains: [%s] # where the files that it links to may be downloaded from", address.Hostname())
+		out.Line(0, "# domains: [%s] # where the files that it links to may be downloaded from", address.Hostname())
 	}
-	out.line(0, "actions:")
+	out.Line(0, "actions:")
 	for i, tool := range tools {
 		if i > 0 {
-			out.line(0, "")
+			out.Line(0, "")
 		}
-		out.line(1, "- id: %s", scalar(tool.Name))
-		out.line(2, "name: %s", scalar(cmp.Or(tool.Title, tool.Annotations.Title, nameFrom(tool.Name))))
+		out.Line(1, "- id: %s", draft.Scalar(tool.Name))
+		out.Line(2, "name: %s", draft.Scalar(cmp.Or(tool.Title, tool.Annotations.Title, nameFrom(tool.Name))))
 		if tool.Description != "" {
-			out.line(2, "description: %s", scalar(tool.Description))
+			out.Line(2, "description: %s", draft.Scalar(tool.Description))
 		}
 		risk, reason := riskOf(tool)
-		out.line(2, "risk: %s # %s", risk, reason)
+		out.Line(2, "risk: %s # %s", risk, reason)
 		if !jsonval.Absent(tool.Input) {
 			input, notes := convert.Schema(tool.Input)
 			for _, note := range notes {
-				out.line(2, "# %s", quote(note))
+				out.Line(2, "# %s", draft.Quote(note))
 			}
-			out.value(2, "input:", input)
+			out.Value(2, "input:", input)
 		}
 	}
 	return out.Bytes()
@@ -134,12 +135,6 @@ func riskOf(tool *mcp.Tool) (risk manifest.Risk, reason string) {
 	default:
 		return manifest.Write, "the server says that it destroys nothing"
 	}
-}
-
-func idFrom(name string) string {
-	id := regexp.MustCompile(`[^a-z0-9]+`).ReplaceAllString(strings.ToLower(name), "-")
-	id = strings.TrimLeft(id, "-0123456789")
-	return cmp.Or(strings.TrimRight(id[:min(len(id), 32)], "-"), "app")
 }
 
 func nameFrom(id string) string {
