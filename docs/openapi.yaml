@@ -511,6 +511,7 @@ paths:
         A tool result's `_meta["tapgate/invocation"]` is the invocation.
       parameters:
         - {name: Tapgate-User, in: header, required: true, description: The user that the agent acts for., schema: {type: string}}
+        - {name: Tapgate-Max-Result-Bytes, in: header, description: How much of a result's text the model gets., schema: {type: integer, minimum: 1, default: 50000}}
         - {name: Tapgate-Blocks, in: header, description: "The blocks that the user's build draws, comma-separated.", schema: {type: string}}
         - {name: app, in: query, description: Offer only this app's actions., schema: {type: string}}
       requestBody:
@@ -1221,6 +1222,8 @@ components:
         pending: {type: boolean, description: "True while waiting would tell more, as while a finished action's files are fetched."}
         runs: {type: string, enum: [client], description: Present if the user's SDK runs it.}
         result: {nullable: true, description: What the app answered. Only the agent and the admin get it.}
+        picked_result: {nullable: true, description: "The parts of `result` that the action picks for the model. Only the agent and the admin get it."}
+        reply_headers: {type: object, additionalProperties: {type: string}, description: "The reply's headers that the action lists. Only the agent and the admin get them."}
         error: {type: string, description: "Why it failed or is unknown, or why a result was not kept."}
         error_code: {$ref: "#/components/schemas/ErrorCode"}
         message: {type: string, description: A few sentences for the model. Only the agent and the admin get it.}

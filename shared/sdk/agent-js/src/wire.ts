@@ -28,10 +28,6 @@ export interface Proposal extends Omit<api.Proposal, "args" | "offered"> {
 export interface Invocation extends api.Invocation {
   /** For the model, with `result`. */
   message: string;
-  /** What the model gets in place of `result`, if the action picks parts of it. */
-  picked_result?: unknown;
-  /** Those of the app's reply that the action gives the model, as for paging. */
-  reply_headers?: Record<string, string>;
 }
 
 /** Whether waiting would tell more. */

@@ -113,6 +113,12 @@ export interface components {
             runs?: "client";
             /** @description What the app answered. Only the agent and the admin get it. */
             result?: Json;
+            /** @description The parts of `result` that the action picks for the model. Only the agent and the admin get it. */
+            picked_result?: Json;
+            /** @description The reply's headers that the action lists. Only the agent and the admin get them. */
+            reply_headers?: {
+                [key: string]: string;
+            };
             /** @description Why it failed or is unknown, or why a result was not kept. */
             error?: string;
             error_code?: components["schemas"]["ErrorCode"];
