@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -16,7 +17,11 @@ const translationsFile = "src/elements/translations.ts"
 var (
 	translationTable = regexp.MustCompile(`(?s)TRANSLATIONS = \{\n(.*)\n\}`)
 	translationRow   = regexp.MustCompile(`^\s*(\w+): (\[.*\]),$`)
+	slotOrLatin      = regexp.MustCompile(`{\w+}|[A-z]`)
 )
+
+// arabicShift is the distance from the range A to z to the Arabic letters and vowel marks.
+const arabicShift = 'ء' - 'A'
 
 // byLanguage rewrites the table of translations so that it compresses better,
 // and keeps its value. Each language's words go together, in a function that
@@ -48,9 +53,30 @@ func byLanguage(source string) (module, function string, err error) {
 	for i, column := range columns {
 		joined[i] = strings.Join(column, ";")
 	}
+	last := len(joined) - 1
+	arabic, err := packArabic(joined[last])
+	if err != nil {
+		return "", "", err
+	}
 	table := `TRANSLATIONS = (([names, ...languages]) =>
 		Object.fromEntries(names.map((name, i) => [name, languages.map((words) => words[i])]))
 	)(tapgateWords().map((column) => column.split(";")))`
-	function = "function tapgateWords(){return" + string(jsonval.Of(joined)) + "}\n"
+	function = "function tapgateWords(){return" + strings.TrimSuffix(string(jsonval.Of(joined[:last])), "]") + "," + arabic + "]}"
 	return source[:found[0]] + table + source[found[1]:], function, nil
+}
+
+// packArabic returns an expression for the text in which each Arabic letter is written as an
+// ASCII one, and shifted back when the script loads. gzip codes single bytes, so it does badly
+// with a few words of two-byte letters among much ASCII.
+func packArabic(text string) (string, error) {
+	if latin := slotOrLatin.FindAllString(text, -1); slices.ContainsFunc(latin, func(s string) bool { return len(s) == 1 }) {
+		return "", errors.New("the last language, Arabic, may have Latin letters only in a slot")
+	}
+	packed := strings.Map(func(r rune) rune {
+		if shifted := r - arabicShift; shifted >= 'A' && shifted <= 'z' {
+			return shifted
+		}
+		return r
+	}, text)
+	return fmt.Sprintf("%s.replace(/%s/g,e=>e[1]?e:String.fromCharCode(e.charCodeAt()+%d))", jsonval.Of(packed), slotOrLatin, arabicShift), nil
 }

@@ -30,10 +30,10 @@ const (
 // client and the elements, or also be a DOM or API property that the SDK uses. Mark it @internal if an
 // exported class has it.
 var internalProperties = []string{
-	"acceptedWord", "adjust", "attribute", "box", "buttons", "cancelRemoval", "catchUp", "control", "covered",
-	"dismissable", "draft", "element", "item", "keepingFocus", "layout", "movedMs", "onMessage", "onRedraw",
-	"onStop", "pinned", "readMs", "restart", "setAlarm", "setError", "showErrors", "showUnavailable",
-	"staysFresh", "superseded", "takesReason", "timedState", "watched",
+	"acceptedWord", "adjust", "any", "attribute", "box", "buttons", "cancelRemoval", "catchUp", "control", "covered",
+	"deleted", "dismissable", "draft", "element", "item", "keepingFocus", "layout", "movedMs", "onMessage", "onRedraw",
+	"onStop", "pages", "pinned", "post", "put", "readMs", "refresh", "reply", "restart", "root", "screen", "show", "setAlarm", "setError", "showErrors", "showUnavailable",
+	"staysFresh", "superseded", "takesReason", "timedState", "warn", "watch", "watched",
 }
 
 // Bundle returns entry, a file of sources, and all that it imports, as one
@@ -80,15 +80,7 @@ func (b *bundler) build(namespace, entry string) ([]byte, error) {
 		MinifyIdentifiers: true,
 		MinifySyntax:      true,
 		MangleProps:       shortened,
-		Plugins: []api.Plugin{{Name: "embedded", Setup: func(build api.PluginBuild) {
-			build.OnResolve(api.OnResolveOptions{Filter: "."}, func(args api.OnResolveArgs) (api.OnResolveResult, error) {
-				if args.Kind == api.ResolveEntryPoint {
-					return b.find(namespace, entry)
-				}
-				return b.resolve(args)
-			})
-			build.OnLoad(api.OnLoadOptions{Filter: "."}, b.load)
-		}}},
+		Plugins:           b.plugins(namespace, entry, b.load),
 	})
 	if err := failure(result.Errors); err != nil {
 		return nil, fmt.Errorf("bundling %s: %w", entry, err)
@@ -99,6 +91,19 @@ func (b *bundler) build(namespace, entry string) ([]byte, error) {
 		MinifyWhitespace: true, MinifyIdentifiers: true, MinifySyntax: true,
 	})
 	return append(again.Code, b.footer...), failure(again.Errors)
+}
+
+// plugins make esbuild read the embedded files, and not the disk.
+func (b *bundler) plugins(namespace, entry string, load func(api.OnLoadArgs) (api.OnLoadResult, error)) []api.Plugin {
+	return []api.Plugin{{Name: "embedded", Setup: func(build api.PluginBuild) {
+		build.OnResolve(api.OnResolveOptions{Filter: "."}, func(args api.OnResolveArgs) (api.OnResolveResult, error) {
+			if args.Kind == api.ResolveEntryPoint {
+				return b.find(namespace, entry)
+			}
+			return b.resolve(args)
+		})
+		build.OnLoad(api.OnLoadOptions{Filter: "."}, load)
+	}}}
 }
 
 func (b *bundler) files(namespace string) fs.FS {
@@ -135,6 +140,10 @@ func (b *bundler) find(namespace, name string) (api.OnResolveResult, error) {
 }
 
 func (b *bundler) load(args api.OnLoadArgs) (api.OnLoadResult, error) {
+	if path.Ext(args.Path) == ".css" {
+		text, err := b.styles(args.Namespace, args.Path)
+		return api.OnLoadResult{Contents: &text, Loader: api.LoaderText}, err
+	}
 	data, err := fs.ReadFile(b.files(args.Namespace), args.Path)
 	if err != nil {
 		return api.OnLoadResult{}, err
@@ -145,14 +154,7 @@ func (b *bundler) load(args api.OnLoadArgs) (api.OnLoadResult, error) {
 			return api.OnLoadResult{}, fmt.Errorf("%s: %w", args.Path, err)
 		}
 	}
-	if path.Ext(args.Path) != ".css" {
-		return api.OnLoadResult{Contents: &text, Loader: api.LoaderTS}, nil
-	}
-	css := api.Transform(text, api.TransformOptions{
-		Sourcefile: args.Path, Loader: api.LoaderCSS, MinifyWhitespace: true, MinifySyntax: true,
-	})
-	text = strings.TrimSpace(string(css.Code))
-	return api.OnLoadResult{Contents: &text, Loader: api.LoaderText}, failure(css.Errors)
+	return api.OnLoadResult{Contents: &text, Loader: api.LoaderTS}, nil
 }
 
 func failure(messages []api.Message) error {

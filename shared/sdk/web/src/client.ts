@@ -55,7 +55,7 @@ const WEEK_MS = 7 * 86_400_000;
  * `close`.
  */
 export class Tapgate {
-  readonly url: string;
+  declare readonly url: string;
   readonly clock = new Clock();
   /** True once a reply has shown that the token is a panel's. */
   forPanel = false;

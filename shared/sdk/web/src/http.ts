@@ -15,9 +15,9 @@ export interface HttpOptions {
 /** A refusal by the API. With `status` 0 and `code` "network", no reply came. */
 export class TapgateError extends Error {
   override readonly name = "TapgateError";
-  readonly status: number;
-  readonly code: string;
-  readonly errors: FieldError[];
+  declare readonly status: number;
+  declare readonly code: string;
+  declare readonly errors: FieldError[];
 
   constructor(status: number, problem: { code?: string; detail?: string; errors?: FieldError[] }) {
     super(problem.detail ?? `Tapgate answered with status ${status}`);

@@ -3,7 +3,7 @@
  * People approve what they see, so it keeps its digits. Arithmetic uses the nearest number.
  */
 export class ExactNumber {
-  readonly digits: string;
+  declare readonly digits: string;
 
   constructor(digits: string) {
     if (!isNumber(digits)) throw new TypeError(`${digits} is not a JSON number`);
@@ -57,7 +57,7 @@ export function stringifyJSON(value: unknown, indent?: number): string {
   const prefix = randomPrefix();
   function replacer(this: Record<string, unknown>, name: string, converted: unknown): unknown {
     const own = this[name];
-    return own instanceof ExactNumber || typeof own === "bigint" ? prefix + own.toString() : converted;
+    return own instanceof ExactNumber || typeof own === "bigint" ? prefix + String(own) : converted;
   }
   return JSON.stringify(value ?? null, replacer, indent).replace(new RegExp(`"${prefix}([^"]+)"`, "g"), "$1");
 }

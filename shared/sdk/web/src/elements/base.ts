@@ -1,10 +1,6 @@
 import type { Tapgate } from "../index.js";
 import { type Child, fill, h, selfAndAncestors } from "./dom.js";
-import card from "./styles/card.css";
-import controls from "./styles/controls.css";
-import inbox from "./styles/inbox.css";
-import line from "./styles/line.css";
-import theme from "./styles/theme.css";
+import styles from "./styles/index.css";
 import { type Dictionary, type Translator, translator } from "./words.js";
 
 export interface Settings {
@@ -32,6 +28,7 @@ let sheet: CSSStyleSheet | undefined;
 const Base = (globalThis.HTMLElement ?? Object) as typeof HTMLElement;
 
 export abstract class TapgateElement extends Base {
+  /** @internal */
   protected root = this.attachShadow({ mode: "open" });
   /** Translates into the language of the element. It is set before each `start`. */
   protected t!: Translator;
@@ -47,7 +44,7 @@ export abstract class TapgateElement extends Base {
     // A constructed sheet is shared by every element, and a strict Content-Security-Policy allows it.
     if (!sheet) {
       sheet = new CSSStyleSheet();
-      sheet.replaceSync(theme + controls + card + line + inbox);
+      sheet.replaceSync(styles);
     }
     this.root.adoptedStyleSheets = [sheet];
   }
@@ -82,7 +79,7 @@ export abstract class TapgateElement extends Base {
     if (before !== after) this.restart();
   }
 
-  /** Draws afresh only if its client, language or words have changed. */
+  /** @internal Draws afresh only if its client, language or words have changed. */
   refresh(): void {
     if (this.#environment().some((now, i) => now !== this.#drawnWith[i])) this.restart();
   }
@@ -129,6 +126,7 @@ export abstract class TapgateElement extends Base {
     this.#cancelAlarm = time && callback ? this.client?.clock.at(time, callback) : undefined;
   }
 
+  /** @internal */
   protected show(...children: Child[]): void {
     fill(this.root, ...children);
   }

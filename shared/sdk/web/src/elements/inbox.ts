@@ -4,7 +4,7 @@ import { nestedElement } from "./block.js";
 import type { CardElement } from "./card.js";
 import { isBadNews } from "./client.js";
 import { dismiss, isDismissed } from "./dismissals.js";
-import { announce, button, h } from "./dom.js";
+import { announce, button, fill, h } from "./dom.js";
 import { guardTaps, showRow } from "./stray-taps.js";
 
 // How long an answered card stays, so that its outcome can be read.
@@ -51,8 +51,8 @@ export class InboxElement extends TapgateElement {
     if (!client) return;
     const { t } = this;
     this.#entries.clear();
-    this.#list.replaceChildren();
-    this.#allLabel.replaceChildren(this.#all, t("select_all"));
+    fill(this.#list);
+    fill(this.#allLabel, this.#all, t("select_all"));
     const bar = h("div", "bar", this.#count, this.#allLabel);
     // The bulk buttons come before the list in tab order. CSS draws them after it, so that they shift no
     // card.

@@ -9,6 +9,7 @@ import type { Translator, Word } from "./words.js";
 const REASONS: Partial<Record<ErrorCode, Word>> = {
   unreachable: "unreachable",
   changed: "changed",
+  overtaken: "overtaken",
   not_connected: "not_connected",
   unavailable: "outage",
   timed_out: "expired",

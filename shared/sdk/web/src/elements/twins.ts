@@ -4,8 +4,7 @@ import { ExactNumber } from "./client.js";
 
 const requests = new WeakMap<Card, string>();
 
-/** Normalises a value, so that the order of its members and the spelling of its numbers do not matter. */
-function canonical(value: Json): unknown {
+function canonical(value?: Json): unknown {
   if (value instanceof ExactNumber) return Math.abs(+value) < 2 ** 53 ? +value : [0, value.digits];
   if (typeof value !== "object" || !value) return value;
   return Object.entries(value)
@@ -13,12 +12,17 @@ function canonical(value: Json): unknown {
     .map(([name, member]) => [name, canonical(member)]);
 }
 
+/** A string that two values share if only the order of their members or the spelling of numbers differs. */
+export function fingerprint(value?: Json): string {
+  return JSON.stringify(canonical(value));
+}
+
 /** What an approval asks for, as a string. It is cached, because each card is compared with every other. */
 function request(card: Card): string | undefined {
   if (card.type === "confirm_card" && !requests.has(card)) {
     const { app, action_name, args } = card.props;
     const values = Object.fromEntries(args.map(({ name, value }) => [name, value]));
-    requests.set(card, JSON.stringify([app.id, action_name, canonical(values)]));
+    requests.set(card, fingerprint([app.id, action_name, values]));
   }
   return requests.get(card);
 }

@@ -37,6 +37,6 @@ export function translator(tag: string, replaced: Dictionary = {}): Translator {
       own[0];
     return text.replace(/{(\w+)}/g, (slot, name) => slots[name]?.toLocaleString(translate.locale) ?? slot);
   };
-  translate.locale = locale.toString();
+  translate.locale = String(locale);
   return translate;
 }

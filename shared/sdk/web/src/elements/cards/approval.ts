@@ -1,7 +1,7 @@
 import type { Argument, ConfirmCard, ConsentCard, Json, Party } from "../../index.js";
 import { ExactNumber, parseJSON, stringifyJSON } from "../client.js";
 import { button, type Child, h, isEnter, isolated } from "../dom.js";
-import { watchTwin } from "../twins.js";
+import { fingerprint, watchTwin } from "../twins.js";
 import { drawFiles } from "./files.js";
 import { focusFirstWrong, type Input, input, inputGroup, UNREADABLE } from "./inputs.js";
 import { formatLocalNumber, parseLocalNumber } from "./numbers.js";
@@ -17,26 +17,39 @@ export function approval(card: ConfirmCard, context: CardContext): CardView {
   const { args, action_label, risk } = card.props;
   const inputs: Input[] = [];
   const rows = args.map((argument): [string, ...Child[]] => {
-    const shown = drawValue(argument.value, context);
-    if (!argument.editable || !open) return [argument.label, shown];
+    const { name, label, value, old } = argument;
+    const shown = drawValue(value, context);
+    // "Old" and "New" are written out, because most screen readers say nothing of a <del>.
+    const was = old === undefined ? [] : [table([[t("old"), h("del", {}, drawValue(old, context))]])];
+    const withOld = <Now extends Child>(...now: Now[]): (Now | HTMLElement)[] =>
+      was.length ? [...was, table([[t("new"), ...now]])] : now;
+    // An old value that stays as it is shows only once the user can change it.
+    const changes = fingerprint(old) !== fingerprint(value);
+    const row = (...now: Child[]): [string, ...Child[]] => [label, ...(changes ? withOld(...now) : now)];
+    if (!argument.editable || !open) return row(shown);
     const begin = (): [HTMLElement, HTMLElement] => {
-      const editing = editor(argument, context);
+      const editing = editor(argument, context, was);
       inputs.push(editing);
       return [editing.control, editing.error];
     };
-    if (context.draft.has(argument.name)) return [argument.label, ...begin()];
+    if (context.draft.has(name)) return [label, ...withOld(...begin())];
     const edit = button(t("edit"), "quiet", () => {
       const editing = begin();
-      shown.replaceWith(...editing);
+      shown.replaceWith(...(changes ? editing : withOld(...editing)));
       editing[0].focus();
       edit.parentElement?.remove();
     });
-    edit.ariaLabel = `${t("edit")}: ${argument.label}`;
-    return [argument.label, shown, context.buttons(edit)];
+    edit.ariaLabel = `${t("edit")}: ${label}`;
+    return row(shown, context.buttons(edit));
   });
 
   const twin = h("p", { className: "twin", hidden: true }, t("twin"));
-  if (client && open) context.onRedraw(watchTwin(card, client, (is) => twin.toggleAttribute("hidden", !is)));
+  if (client && open)
+    context.onRedraw(
+      watchTwin(card, client, (is) => {
+        twin.hidden = !is;
+      }),
+    );
   const accept = acceptButton(action_label, context, risk === "destructive" ? "primary danger" : "primary");
   const { values, showErrors } = inputGroup(inputs);
   return {
@@ -62,10 +75,10 @@ export function approval(card: ConfirmCard, context: CardContext): CardView {
 }
 
 /** An input that keeps the argument's type, and sends nothing unless it was changed. */
-function editor({ name, label, value }: Argument, context: CardContext): Input {
+function editor({ name, label, value }: Argument, context: CardContext, hints: HTMLElement[]): Input {
   if (typeof value === "boolean") {
     const box = h("input", { type: "checkbox", checked: value, ariaLabel: label });
-    return input(context, name, box, () => (box.checked === value ? undefined : box.checked));
+    return input(context, name, box, () => (box.checked === value ? undefined : box.checked), hints);
   }
   const { locale } = context.t;
   const numeric = typeof value === "number" || value instanceof ExactNumber;
@@ -79,11 +92,12 @@ function editor({ name, label, value }: Argument, context: CardContext): Input {
   control.onkeydown = (event) => {
     if (oneLine && isEnter(event) && !event.shiftKey) event.preventDefault();
   };
-  return input(context, name, control, (): Json | undefined => {
+  const read = (): Json | undefined => {
     const typed = oneLine ? control.value.replace(/\n+$/, "") : control.value;
     if (typed === untouched) return undefined;
     return numeric ? parseLocalNumber(typed, locale) : text ? typed : parseJSON(typed);
-  });
+  };
+  return input(context, name, control, read, hints);
 }
 
 export function consent({ props }: ConsentCard, context: CardContext): CardView {
