@@ -10,6 +10,9 @@ import (
 
 const runsWithUndo = "Runs at once, and offers Undo for ten minutes."
 
+// pastDefaultBudget is no reason of the policy's, because the gate counts it across actions.
+const pastDefaultBudget = "The user has had about 100 untapped writes in ten minutes, of actions with no budget of their own."
+
 // safety is the ask-or-run rule for one action, in plain words.
 type safety struct {
 	Asks    string   `json:"asks"` // always, sometimes or never
@@ -19,6 +22,9 @@ type safety struct {
 
 // explainSafety words the reasons that policy.Reasons gives for the same arguments.
 func explainSafety(stored *registry.App, app *manifest.App, action *manifest.Action) safety {
+	if action.Hidden {
+		return explainHidden(app, action)
+	}
 	var always, sometimes []string
 	onlySecrets := true
 	for _, reason := range policy.Reasons(stored, app, action) {
@@ -38,9 +44,39 @@ func explainSafety(stored *registry.App, app *manifest.App, action *manifest.Act
 		return safety{"never", "Runs at once, with nothing shown, because:", []string{"It only reads."}}
 	case action.Risk == manifest.Read:
 		return safety{"sometimes", "Runs at once, with nothing shown. It asks first when:", sometimes}
-	default:
-		return safety{"sometimes", runsWithUndo + " It asks first when:", sometimes}
 	}
+	if action.Budget == nil {
+		sometimes = append(sometimes, pastDefaultBudget)
+	}
+	summary := runsWithUndo
+	if action.Before != "" {
+		summary = "Gets the old values from “" + app.Action(action.Before).Name + "”, then runs at once. " +
+			"For ten minutes Undo puts them back, unless there has been a later change."
+	}
+	return safety{"sometimes", summary + " It asks first when:", sometimes}
+}
+
+// explainHidden lists what a hidden action is used for. No agent can propose it, so it never asks.
+func explainHidden(app *manifest.App, hidden *manifest.Action) safety {
+	var uses []string
+	for _, action := range app.Actions {
+		if action.Hidden {
+			continue
+		}
+		if action.Undo != nil && action.Undo.Action == hidden.ID {
+			uses = append(uses, "When the user taps Undo on “"+action.Name+"”.")
+		}
+		if action.Before == hidden.ID {
+			uses = append(uses, "To read the old values for “"+action.Name+"”.")
+		}
+		if action.Preview == hidden.ID {
+			uses = append(uses, "As the preview of “"+action.Name+"”.")
+		}
+	}
+	if uses == nil {
+		return safety{"never", "Never runs, because:", []string{"Agents cannot see or invoke it, and no action of theirs uses it."}}
+	}
+	return safety{"never", "Agents cannot see or invoke it. It runs only:", uses}
 }
 
 type safetyBody struct {

@@ -10,6 +10,12 @@ export interface Action extends Omit<AdminAction, "definition"> {
 
 export type Schema = JsonObject & { properties?: Record<string, JsonObject>; required?: string[] };
 
+export interface Budget {
+  calls?: Json;
+  sum?: JsonObject;
+  seconds?: Json;
+}
+
 /**
  * An action as a manifest writes it. The OpenAPI file leaves this open, so here are the keys that the
  * console reads.
@@ -19,10 +25,14 @@ export interface Definition {
   name?: string;
   description?: string;
   risk?: Risk;
+  hidden?: boolean;
   input?: Schema;
   confirm?: "always" | { title?: string; body?: string; action?: string };
   confirmTemplate?: string;
-  undo?: { action: string; args: Record<string, string> };
+  budget?: Budget;
+  /** Each argument is a JSON Pointer or a constant. */
+  undo?: { action: string; args: Record<string, string | { value: Json }> };
+  before?: string;
   http?: { method: string; url: string; headers?: Record<string, string>; body?: Json; failIf?: Json };
   account?: string;
   preview?: string;

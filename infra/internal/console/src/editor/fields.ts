@@ -17,17 +17,24 @@ export function identityFields(start: Identity, isSaved = false): Part<Identity>
     ["write", "Write: changes something"],
     ["destructive", "Destructive: spends, sends or deletes"],
   ]);
+  const hidden = input("", { type: "checkbox", checked: start.hidden });
   return {
     view: [
       h("div", { class: "pair" }, field("Name", name), field("Id", id)),
       field("Description", description, "Tells the model when to use it."),
       field("Risk", risk),
+      field(
+        "Hidden from agents",
+        hidden,
+        "It then serves only other actions: to undo them, or to read for them.",
+      ),
     ],
     read: () => ({
       id: id.value,
       name: name.value,
       description: description.value,
       risk: risk.value as Risk,
+      hidden: hidden.checked,
     }),
   };
 }

@@ -1,3 +1,4 @@
+import { parseJSON, stringifyJSON } from "@tapgate/web";
 import { appWithActions, isConflict, noAction, path, Refusal, request } from "../api.js";
 import { announce, type Child, h } from "../dom.js";
 import { Draft } from "../drafts.js";
@@ -6,10 +7,12 @@ import { go, reload } from "../navigation.js";
 import { columns, heading, link, panel } from "../parts.js";
 import { exampleArgs, LivePreview, type PreviewRequest } from "../preview.js";
 import type { Action, App, Definition } from "../wire.js";
+import { budgetFields } from "./budget.js";
 import { argumentRow, identityFields, otherFields, requestFields, wordingFields } from "./fields.js";
 import { draftNotice, type Edit, type Version } from "./notice.js";
 import { type Part, Rows } from "./rows.js";
 import { undoFields } from "./undo.js";
+import { keepUntouched } from "./untouched.js";
 import { definitionOf, type EditorValues, valuesOf } from "./values.js";
 
 function editorFields(start: EditorValues, actions: Action[], isSaved: boolean): Part<EditorValues> {
@@ -17,7 +20,9 @@ function editorFields(start: EditorValues, actions: Action[], isSaved: boolean):
   const args = new Rows("argument", argumentRow, start.args);
   const http = requestFields(start);
   const wording = wordingFields(start);
-  const undo = undoFields(start.undo, actions, { args, http });
+  const others = actions.filter(({ id }) => !isSaved || id !== start.id);
+  const undo = undoFields(start.undo, others, { args, http });
+  const budget = budgetFields(start.budget);
   const other = otherFields(start.other);
   return {
     view: [
@@ -29,6 +34,7 @@ function editorFields(start: EditorValues, actions: Action[], isSaved: boolean):
       panel("Request", http.view),
       panel("Wording", wording.view),
       panel("Undo", undo.view),
+      panel("Budget", budget.view),
       panel("More", other.view),
     ],
     read: () => ({
@@ -37,20 +43,23 @@ function editorFields(start: EditorValues, actions: Action[], isSaved: boolean):
       ...http.read(),
       ...wording.read(),
       undo: undo.read(),
+      budget: budget.read(),
       other: other.read(),
     }),
   };
 }
 
 /** Fills in placeholders for what is not typed yet, so that the preview shows from the first keystroke. */
-function previewRequest(action: Definition): PreviewRequest {
+function previewRequest(typed: Definition): PreviewRequest {
+  // A copy, because what has not been edited is shared with the saved definition.
+  const action = parseJSON(stringifyJSON(typed)) as unknown as Definition;
   for (const [placeholderID, part] of Object.entries({ new_action: action, new_inverse: action.inverse })) {
     if (!part?.http) continue;
+    part.name ||= part.id || "Untitled action";
     part.id ||= placeholderID;
-    part.name ||= "Untitled action";
     part.http.url ||= "https://api.example/";
   }
-  if (action.undo && action.inverse) action.undo.action = action.inverse.id;
+  if (action.undo) action.undo.action ||= (action.inverse ?? action).id;
   return { action, args: exampleArgs(action.input) };
 }
 
@@ -71,12 +80,21 @@ export async function editorPage(appID: string, id?: string): Promise<Child> {
   const unsaved = draft.read();
   const base = unsaved?.base ?? saved;
   if (!base) throw noAction(app, id ?? "");
-  const start = unsaved?.sheet ?? valuesOf(base.definition);
+  const start = { ...valuesOf(base.definition), ...unsaved?.sheet };
 
   const fields = editorFields(start, actions, !!id);
-  const read = (): Definition => definitionOf(fields.read(), base.definition);
+  const old = base.definition;
+  const opened = old && definitionOf(editorFields(valuesOf(old), actions, true).read(), old);
+  const read = (): Definition => {
+    const edited = definitionOf(fields.read(), old);
+    return old && opened ? keepUntouched(old, opened, edited) : edited;
+  };
   const keep = (): void => draft.keep({ base, sheet: fields.read() });
-  const preview = new LivePreview(app.id, () => previewRequest(read()));
+  const preview: LivePreview = new LivePreview(app.id, () => {
+    const action = read();
+    preview.blocks.hidden = !!action.hidden; // no user ever sees its card
+    return previewRequest(action);
+  });
   await preview.update();
 
   const isStale = async (): Promise<boolean> =>
@@ -84,11 +102,12 @@ export async function editorPage(appID: string, id?: string): Promise<Child> {
   const save = async (): Promise<void> => {
     const definition = read();
     const route = path`admin/apps/${app.id}/actions/${definition.id}`;
+    const name = definition.name ?? definition.id;
     const address = location.hash;
     try {
       await request("PUT", route, definition, { create: !id, revision: base.revision });
     } catch (error) {
-      if (location.hash !== address) announce(`Saving ${definition.name}: ${(error as Error).message}`);
+      if (location.hash !== address) announce(`Saving ${name}: ${(error as Error).message}`);
       else if (isConflict(error) && (await isStale())) {
         keep();
         await reload(); // the page then says what has changed
@@ -96,7 +115,7 @@ export async function editorPage(appID: string, id?: string): Promise<Child> {
       throw error;
     }
     draft.discard();
-    announce(`Saved ${definition.name}.`);
+    announce(`Saved ${name}.`);
     if (location.hash === address) go(path`actions/${app.id}/${definition.id}`);
   };
   const cancel = link(id && saved ? path`actions/${app.id}/${id}` : "actions", "Cancel", "button");

@@ -1,9 +1,9 @@
 // The values of the editor's controls, as typed. Unlike a definition they need not be valid, so they can
 // always be kept as a draft.
-import { type JsonObject, stringifyJSON } from "@tapgate/web";
+import { ExactNumber, type Json, type JsonObject, stringifyJSON } from "@tapgate/web";
 import { Refusal } from "../api.js";
 import { readJSON } from "../forms.js";
-import type { Definition, Risk, Schema } from "../wire.js";
+import type { Budget, Definition, Risk, Schema } from "../wire.js";
 import { headerLines } from "./headers.js";
 
 export interface Identity {
@@ -11,6 +11,7 @@ export interface Identity {
   name: string;
   description: string;
   risk: Risk;
+  hidden: boolean;
 }
 
 export interface RequestText {
@@ -38,15 +39,33 @@ export interface Wording {
 
 export interface Mapping {
   name: string;
+  /** A JSON Pointer or, for a constant, JSON. */
   from: string;
+  constant?: boolean;
+}
+
+export interface Sum {
+  name: string;
+  most: string;
+}
+
+export interface BudgetText {
+  calls: string;
+  seconds: string;
+  sums: Sum[];
 }
 
 /** The choice "A new action…". It is not a valid action id, so it cannot clash with one. */
 export const NEW_INVERSE = "+";
 
+/** The choice "This action", whose id may not have been typed yet. */
+export const OWN_INVERSE = "=";
+
 export interface UndoText {
-  /** An action's id, NEW_INVERSE, or "" for none. */
+  /** An action's id, NEW_INVERSE, OWN_INVERSE, or "" for none. */
   by: string;
+  /** The id of the read that gives the old values, or "" for none. */
+  before: string;
   inverse: Identity & RequestText;
   mappings: Mapping[];
   /**
@@ -58,13 +77,27 @@ export interface UndoText {
 export interface EditorValues extends Identity, RequestText, Wording {
   args: Argument[];
   undo: UndoText;
+  budget: BudgetText;
   /** The keys of a manifest's action that have no control of their own. */
   other: string;
 }
 
-const EDITED = ["id", "name", "description", "risk", "input", "http", "confirm", "confirmTemplate", "undo"];
+const EDITED = [
+  "id",
+  "name",
+  "description",
+  "risk",
+  "hidden",
+  "input",
+  "http",
+  "confirm",
+  "confirmTemplate",
+  "budget",
+  "undo",
+  "before",
+];
 
-function jsonText(value: unknown): string {
+export function jsonText(value: unknown): string {
   return value === undefined ? "" : stringifyJSON(value, 2);
 }
 
@@ -75,6 +108,7 @@ function endpointText(old?: Definition): Identity & RequestText {
     name: old?.name ?? old?.id ?? "",
     description: old?.description ?? "",
     risk: old?.risk ?? "write",
+    hidden: old?.hidden ?? false,
     method: old?.http?.method ?? "POST",
     url: old?.http?.url ?? "",
     headers: headers.join("\n"),
@@ -99,10 +133,20 @@ export function valuesOf(old?: Definition): EditorValues {
     cardBody: card.body ?? "",
     cardButton: card.action ?? "",
     undo: {
-      by: old?.undo?.action ?? "",
+      by: old?.undo && old.undo.action === old.id ? OWN_INVERSE : (old?.undo?.action ?? ""),
+      before: old?.before ?? "",
       inverse: endpointText(),
-      mappings: Object.entries(old?.undo?.args ?? {}).map(([name, from]) => ({ name, from })),
-      suggesting: true,
+      mappings: Object.entries(old?.undo?.args ?? {}).map(([name, from]) =>
+        typeof from === "string"
+          ? { name, from, constant: false }
+          : { name, from: stringifyJSON(from.value), constant: true },
+      ),
+      suggesting: !old?.undo,
+    },
+    budget: {
+      calls: jsonText(old?.budget?.calls),
+      seconds: jsonText(old?.budget?.seconds),
+      sums: Object.entries(old?.budget?.sum ?? {}).map(([name, most]) => ({ name, most: jsonText(most) })),
     },
     other: others.length ? jsonText(Object.fromEntries(others)) : "",
   };
@@ -143,6 +187,7 @@ function readEndpoint(text: Identity & RequestText, old?: Definition): Definitio
     name: text.name,
     description: text.description || undefined,
     risk: text.risk,
+    hidden: text.hidden || undefined,
     http: {
       ...old?.http,
       method: text.method,
@@ -160,7 +205,9 @@ function schemaOf(all: Argument[], old?: Schema): Schema {
     all.map(({ name, schema }) => [name, schema]),
   );
   const required = all.filter((argument) => argument.required).map(({ name }) => name);
-  return { type: "object", ...old, properties, required };
+  // A name may be required here and described elsewhere, as under allOf. It then has no row.
+  const rowless = old?.required?.filter((name) => !Object.hasOwn({ ...old.properties, ...properties }, name));
+  return { type: "object", ...old, properties, required: [...required, ...(rowless ?? [])] };
 }
 
 function readInput(args: Argument[], old?: Definition): Schema | undefined {
@@ -176,19 +223,54 @@ function readConfirm({ keepsCard, cardTitle, cardBody, cardButton }: Wording): D
   return { title: cardTitle || undefined, body: cardBody || undefined, action: cardButton || undefined };
 }
 
+function readSource({ name, from, constant }: Mapping): string | { value: Json } {
+  if (!constant) return from.trim();
+  const value = readJSON(`The value of ${name}`, from);
+  if (value === undefined) throw new Refusal(`The value of ${name} is blank. Write an empty text as "".`);
+  return { value };
+}
+
 /** A new inverse acts on the action's own account. */
-function readUndo(text: UndoText, account?: string): Pick<Definition, "undo" | "inverse"> {
+function readUndo(
+  { id, undo: text }: EditorValues,
+  account?: string,
+): Pick<Definition, "undo" | "before" | "inverse"> {
   if (!text.by) return {};
   const mappings = text.mappings.filter(({ name }) => name);
   const args = distinct(
     "inverse argument",
-    mappings.map(({ name, from }) => [name, from.trim()]),
+    mappings.map((mapping) => [mapping.name, readSource(mapping)]),
   );
-  if (text.by !== NEW_INVERSE) return { undo: { action: text.by, args } };
+  const before = text.before || undefined;
+  if (text.by !== NEW_INVERSE)
+    return { undo: { action: text.by === OWN_INVERSE ? id : text.by, args }, before };
   // The arguments get no type, because a wrong guess would show only after a write, as a missing Undo.
   const input = schemaOf(mappings.map(({ name }) => ({ name, schema: {}, required: true })));
   const inverse = { ...readEndpoint(text.inverse), input, account };
-  return { undo: { action: inverse.id, args }, inverse };
+  return { undo: { action: inverse.id, args }, before, inverse };
+}
+
+/** Keeps the digits as they were typed. */
+function readNumber(label: string, text: string): Json | undefined {
+  if (!text.trim()) return undefined;
+  try {
+    return new ExactNumber(text.trim());
+  } catch {
+    throw new Refusal(`${label} must be a number, with no unit or comma, not “${text}”.`);
+  }
+}
+
+function readBudget({ calls, seconds, sums }: BudgetText): Budget | undefined {
+  const named = sums.filter(({ name }) => name);
+  if (!calls.trim() && !seconds.trim() && !named.length) return undefined;
+  const limits = named.map(
+    ({ name, most }) => [name, readNumber(`The sum of ${name}`, most) ?? null] as const,
+  );
+  return {
+    calls: readNumber("Most runs", calls),
+    sum: named.length ? distinct("sum", limits) : undefined,
+    seconds: readNumber("Period in seconds", seconds),
+  };
 }
 
 function readOther(text: string): Partial<Definition> {
@@ -207,7 +289,8 @@ export function definitionOf(values: EditorValues, old?: Definition): Definition
     input: readInput(values.args, old),
     confirmTemplate: values.line || undefined,
     confirm: readConfirm(values),
-    ...readUndo(values.undo, other.account),
+    budget: readBudget(values.budget),
+    ...readUndo(values, other.account),
     ...other,
   };
 }

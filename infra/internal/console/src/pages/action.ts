@@ -10,15 +10,17 @@ import { undoFailedNote } from "./actions.js";
 import { safetyPanel } from "./safety.js";
 
 function detailsPanel(app: App, actions: Action[], { id, risk, source, definition }: Action): HTMLElement {
-  const { http, undo, runs } = definition;
+  const { http, undo, before, runs } = definition;
+  const linkTo = (other: string): Child =>
+    link(path`actions/${app.id}/${other}`, actionOf(app, actions, other).name);
   const sent = runs === "client" ? "A handler in the user's SDK" : "The app's own address";
   return panel("Details", [
     facts({
       Id: code(id),
-      Risk: badge(risk),
+      Risk: [badge(risk), definition.hidden && [" ", badge("hidden")]],
       "Sent to": http ? code(`${http.method} ${http.url}`) : sent,
-      "Undone by":
-        undo && link(path`actions/${app.id}/${undo.action}`, actionOf(app, actions, undo.action).name),
+      "Undone by": undo && (undo.action === id ? "Itself" : linkTo(undo.action)),
+      "Old values read by": before && linkTo(before),
       "Made in": source === "console" ? "The console" : "The app's manifest",
     }),
     h("details", {}, h("summary", {}, "Definition"), json(definition)),
@@ -74,7 +76,12 @@ export async function actionPage(appID: string, id: string): Promise<Child> {
     undoFailedNote(app, action),
     columns(
       [safety, detailsPanel(app, actions, action)],
-      panel("What the user sees", [preview.blocks, preview.errors, example]),
+      panel(
+        "What the user sees",
+        action.definition.hidden
+          ? h("p", {}, "Nothing: a hidden action has no card or line of its own.")
+          : [preview.blocks, preview.errors, example],
+      ),
     ),
   ];
 }

@@ -4,7 +4,8 @@ import { input } from "../forms.js";
 import { appName, badge, code, heading, link, panel, table, twoLines } from "../parts.js";
 import type { Action, App } from "../wire.js";
 
-function whenItRuns({ safety, risk }: Action): string {
+function whenItRuns({ safety, risk, definition }: Action): string {
+  if (definition.hidden) return "Only for other actions";
   if (safety.asks === "always") return "Always asks";
   if (risk === "write") return "At once, with Undo";
   return safety.asks === "never" ? "At once" : "At once, or asks";
@@ -12,7 +13,9 @@ function whenItRuns({ safety, risk }: Action): string {
 
 export function undoFailedNote(app: App, { id, name, definition, undo_failed }: Action): Child {
   if (!undo_failed) return null;
-  const sources = Object.values(definition.undo?.args ?? {}).filter((from) => from.startsWith("/result"));
+  const sources = Object.values(definition.undo?.args ?? {}).filter(
+    (from) => typeof from === "string" && from.startsWith("/result"),
+  );
   return h(
     "p",
     { class: "note bad" },
@@ -26,7 +29,7 @@ export function undoFailedNote(app: App, { id, name, definition, undo_failed }: 
 export function actionsTable(app: App, actions: Action[]): HTMLElement {
   const rows = actions.map((action) => [
     twoLines(link(path`actions/${app.id}/${action.id}`, action.name), code(action.id)),
-    badge(action.risk),
+    [badge(action.risk), action.definition.hidden && [" ", badge("hidden")]],
     [whenItRuns(action), action.undo_failed && [" ", badge("undo broken")]],
     action.source === "console" ? "Console" : "Manifest",
   ]);

@@ -11,7 +11,9 @@ export function safetyPanel(app: App, action: Action, preview: LivePreview): HTM
   const toggle = input("", { type: "checkbox", role: "switch", checked: action.confirm === "always" });
   const hint =
     "Keeps the card, whatever the manifest says now or later. This can only make an action stricter.";
-  const setting = h("div", { class: "stack" }, preview.safety, field("Always ask", toggle, hint));
+  // A hidden action has no card to keep.
+  const alwaysAsk = !action.definition.hidden && field("Always ask", toggle, hint);
+  const setting = h("div", { class: "stack" }, preview.safety, alwaysAsk);
 
   /** A request that failed may have been carried out, so only the server can say where the switch stands. */
   async function save(always: boolean): Promise<void> {
