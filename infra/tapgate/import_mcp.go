@@ -1,15 +1,19 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"net/http"
+	"regexp"
+	"strings"
 
 	"github.com/tapgate-dev/tapgate/infra/internal/discovery"
 	"github.com/tapgate-dev/tapgate/shared/call/mcp"
 	"github.com/tapgate-dev/tapgate/shared/call/mcp/importer"
 	"github.com/tapgate-dev/tapgate/shared/manifest/draft"
+	"github.com/tapgate-dev/tapgate/shared/manifest/review"
 	"github.com/tapgate-dev/tapgate/shared/manifest/source"
 )
 
@@ -43,6 +47,14 @@ func (c *importCmd) draftMCP(server *mcp.Server, header http.Header) (text []byt
 	text, notes, err = importer.Draft{ID: c.ID, URL: c.Source, Header: header, Server: server}.YAML()
 	if err != nil {
 		return nil, notes, err
+	}
+	_, query, _ := strings.Cut(c.Source, "?")
+	for parameter := range strings.SplitSeq(query, "&") { // a draft is for committing, so it holds no key
+		if name, value, _ := strings.Cut(parameter, "="); value != "" && review.NamesCredential(name) {
+			variable := "MCP_" + regexp.MustCompile(`[^A-Z0-9]`).ReplaceAllString(strings.ToUpper(name), "_")
+			text = bytes.ReplaceAll(text, []byte(parameter), []byte(name+"={{env."+variable+"}}"))
+			notes = append(notes, "set the variable "+variable+" to the address's "+name+" when you apply the draft")
+		}
 	}
 	return text, notes, refusal(text, len(server.Tools))
 }

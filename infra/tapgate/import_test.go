@@ -71,6 +71,7 @@ func TestImportTellsADescriptionFromAnMCPServer(t *testing.T) {
 	wantWords(t, outcomeOf(t, importCmd{Source: site + "/away.json", Header: key}), "error: the description: it redirects to "+elsewhere)
 	wantWords(t, outcomeOf(t, importCmd{Source: site + "/api-docs"}), "error: as an MCP server", "403 Forbidden")
 	wantWords(t, outcomeOf(t, importCmd{Source: site + "/mcp", Only: []string{"list_*"}}), "id: list_leads", "!drop_leads", "!error:")
+	wantWords(t, outcomeOf(t, importCmd{Source: site + "/mcp?set=all&api_key=hunter2", Only: []string{"list_*"}}), "set=all&api_key={{env.MCP_API_KEY}}", "!hunter2", "!error:")
 	wantWords(t, outcomeOf(t, importCmd{Source: "example.com/mcp"}), "no such file", "https://")
 }
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/tapgate-dev/tapgate/infra/internal/trial"
@@ -31,11 +32,14 @@ type tryCmd struct {
 }
 
 func (c *tryCmd) Run(ctx context.Context, out io.Writer) error {
-	app, err := c.load()
+	app, variables, err := c.load()
 	if err != nil {
 		return err
 	}
 	config := trial.Config{App: app, Action: c.Action, Read: c.Read, User: c.User, Env: os.LookupEnv, Out: out, Approve: c.asker(out)}
+	if len(variables) > 0 && !config.Approve(ctx, "The manifest may send the app your variables "+strings.Join(variables, ", ")+". Go on?") {
+		return errors.New("nothing was sent")
+	}
 	if action := app.Action(c.Action); action != nil {
 		if config.Args, config.Files, err = parseArguments(action, c.Args); err != nil {
 			return err
@@ -44,19 +48,25 @@ func (c *tryCmd) Run(ctx context.Context, out io.Writer) error {
 	return trial.Run(ctx, config)
 }
 
-// load forgives an unset variable in an account, since a trial connects none.
-func (c *tryCmd) load() (*manifest.App, error) {
+// load also lists the variables that were filled in. It forgives an unset variable in an account, since a trial connects none.
+func (c *tryCmd) load() (app *manifest.App, variables []string, err error) {
 	data, err := readManifestFile(c.File)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	document := source.Load(data, source.Options{Env: os.LookupEnv, AllowHTTP: true})
+	document := source.Load(data, source.Options{AllowHTTP: true, Env: func(name string) (string, bool) {
+		value, set := os.LookupEnv(name)
+		if set && !slices.Contains(variables, name) {
+			variables = append(variables, name)
+		}
+		return value, set
+	}})
 	for _, fault := range document.Faults {
 		if !fault.Unset || !strings.HasPrefix(fault.Pointer, "/accounts/") {
-			return nil, fmt.Errorf("%s:%d: %s", c.File, fault.Line, manifest.Plain(fault.Pointer+": "+fault.Detail, 1000))
+			return nil, nil, fmt.Errorf("%s:%d: %s", c.File, fault.Line, manifest.Plain(fault.Pointer+": "+fault.Detail, 1000))
 		}
 	}
-	return document.App, nil
+	return document.App, variables, nil
 }
 
 // asker takes anything but a yes for a no: the end of the input too, and an interrupt.

@@ -24,11 +24,12 @@ const notesToken = "dummy/notes+token"
 // notesApp is the API that notesDescription describes, with its draft.
 type notesApp struct {
 	sync.Mutex
-	server   *httptest.Server
-	file     string
-	notes    []map[string]any
-	writes   []string
-	keepsAll bool // it answers a DELETE, and deletes nothing
+	server    *httptest.Server
+	file      string
+	notes     []map[string]any
+	writes    []string
+	keepsAll  bool   // it answers a DELETE, and deletes nothing
+	busyAfter string // it answers reads with 429 while this is its last write
 }
 
 func newNotesApp(t *testing.T) *notesApp {
@@ -49,6 +50,9 @@ func (n *notesApp) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	if r.Method != http.MethodGet {
 		n.writes = append(n.writes, r.Method)
+	} else if len(n.writes) > 0 && n.writes[len(n.writes)-1] == n.busyAfter {
+		w.WriteHeader(http.StatusTooManyRequests)
+		return
 	}
 	var given map[string]any
 	_ = json.NewDecoder(r.Body).Decode(&given) // most requests have no body
@@ -126,6 +130,19 @@ func TestTryClaimsNoMoreThanItSaw(t *testing.T) {
 	wantWords(t, try(t, n.file, "y\n", "create_note", "title=Eggs"), "error: create_note ran and was NOT taken back")
 	n.server.Close()
 	wantWords(t, try(t, n.file, "y\n", "delete_note", "id=1"), "error: delete_note ended failed", "could not be reached")
+}
+
+func TestTryTakesNoFailedReadForAState(t *testing.T) {
+	n := newNotesApp(t)
+	n.busyAfter = "POST"
+	wantWords(t, try(t, n.file, "y\n", "create_note", "title=Eggs"), "is not known, because list_notes failed", "!The state came back")
+}
+
+func TestTryAsksBeforeItSendsAVariable(t *testing.T) {
+	n := newNotesApp(t)
+	t.Setenv("OTHER_KEY", "dummy-other")
+	n.edit(`/v1/notes"`, `/v1/notes?x={{env.OTHER_KEY}}"`)
+	wantWords(t, try(t, n.file, "n\n", "list_notes"), "your variables OTHER_KEY", "error: nothing was sent", "!dummy-other")
 }
 
 func TestTryRedactsASecretInAnAddress(t *testing.T) {

@@ -108,6 +108,8 @@ type Outcome struct {
 	Code  invocation.ErrorCode
 	// Retryable means that the call never reached the app, for a reason that may pass.
 	Retryable bool
+	// RefusalBody is that of a 4xx. Redact replaces it with a Result that is fit for the model.
+	RefusalBody jsonval.Value
 	// Gone means that the app answered 404 or 410.
 	Gone bool
 	// Unauthorized means that the app failed the call because of its access token.

@@ -2,6 +2,7 @@ package call
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -29,11 +30,13 @@ func readText(response *http.Response) ([]byte, error) {
 
 // toUTF8 leaves a body as it is if its charset is not known.
 func toUTF8(body []byte, contentType string) []byte {
-	if !strings.Contains(contentType, ";") {
-		return body
+	var label string
+	if bytes.HasPrefix(body, []byte("\xff\xfe")) || bytes.HasPrefix(body, []byte("\xfe\xff")) { // a byte order mark declares it too
+		label = "utf-16"
+	} else if strings.Contains(contentType, ";") {
+		_, parameters, _ := mime.ParseMediaType(contentType)
+		label = parameters["charset"]
 	}
-	_, parameters, _ := mime.ParseMediaType(contentType)
-	label := parameters["charset"]
 	if label == "" || strings.EqualFold(label, "utf-8") {
 		return body
 	}

@@ -64,6 +64,9 @@ func (s *Slots) form(template jsonval.Value) (io.Reader, error) {
 			}
 		}
 	}
+	if body.Kind() != '{' && !jsonval.Absent(body) {
+		return nil, errors.New("a form's body must be an object")
+	}
 	var fields form
 	if body != nil {
 		fields.add("", body)

@@ -67,15 +67,12 @@ func (s *Slots) outcomeOf(ctx context.Context, response *http.Response) Outcome 
 		outcome.Headers = replyHeaders(s.request.Action, response)
 		return s.Redact(outcome)
 	}
-	outcome, reason := replied(s.request.App.Name, response)
+	outcome := Replied(s.request.App.Name, response)
 	if outcome.Status == Done {
 		outcome.ETag, outcome.Headers = strongETag(response), replyHeaders(s.request.Action, response)
 		outcome = judgeSuccess(s.request, response, outcome)
 	}
-	if outcome = s.Redact(outcome); reason != nil {
-		outcome.Result = reasonIn(newRedactor(s.secrets).value(reason), outcome.Error)
-	}
-	return outcome
+	return s.Redact(outcome)
 }
 
 func replyHeaders(action *manifest.Action, response *http.Response) map[string]string {

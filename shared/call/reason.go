@@ -25,7 +25,7 @@ func reasonIn(body jsonval.Value, stated string) jsonval.Value {
 		return body
 	}
 	reason := strings.TrimSpace(jsonval.Text(body))
-	if start := strings.ToLower(text.ClipBytes(reason, 16)); strings.HasPrefix(start, "<!doctype html") || strings.HasPrefix(start, "<html") {
+	if start := strings.ToLower(text.ClipBytes(reason, 1024)); strings.HasPrefix(start, "<") && (strings.Contains(start, "<!doctype html") || strings.Contains(start, "<html")) {
 		reason = pageText(reason)
 	}
 	if len(reason) > maxReasonBytes {

@@ -49,6 +49,9 @@ func (s *Slots) Redact(outcome Outcome) Outcome {
 		}
 	}
 	outcome.Error = text.Clip(outcome.Error, maxErrorRunes)
+	if body := outcome.RefusalBody; body != nil {
+		outcome.Result, outcome.RefusalBody = reasonIn(newRedactor(s.secrets).value(body), outcome.Error), nil
+	}
 	for name, value := range outcome.Headers {
 		outcome.Headers[name] = text.Clip(value, maxHeaderRunes)
 	}

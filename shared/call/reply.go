@@ -26,25 +26,20 @@ const NotKept = "The result was a file"
 const cutShort = "The result was cut short"
 
 // Replied is the outcome table, as far as the status decides. It must be redacted.
-func Replied(app string, response *http.Response) Outcome {
-	outcome, _ := replied(app, response)
-	return outcome
-}
-
-// replied also returns the body of a 4xx.
-func replied(app string, response *http.Response) (outcome Outcome, reason jsonval.Value) {
+func Replied(app string, response *http.Response) (outcome Outcome) {
 	class := response.StatusCode / 100
 	answered := func() string {
 		return strings.TrimSpace(fmt.Sprintf("%s answered %d %s", app, response.StatusCode, http.StatusText(response.StatusCode)))
 	}
 	if class != 2 && class != 4 {
-		return Outcome{Status: Unknown, Code: invocation.AppError, Error: answered() + redirectNote(response)}, nil
+		return Outcome{Status: Unknown, Code: invocation.AppError, Error: answered() + redirectNote(response)}
 	}
 	body, err := readText(response)
 	switch {
 	case class == 4:
-		reason = valueOf(body)
+		reason := valueOf(body)
 		outcome = refusal(reason, answered())
+		outcome.RefusalBody = reason
 		outcome.Unauthorized = response.StatusCode == http.StatusUnauthorized
 		outcome.Gone = response.StatusCode == http.StatusNotFound || response.StatusCode == http.StatusGone
 	case len(body) > MaxResultBytes:
@@ -55,7 +50,7 @@ func replied(app string, response *http.Response) (outcome Outcome, reason jsonv
 		outcome = Finished(body)
 	}
 	outcome.Accepted = response.StatusCode == http.StatusAccepted
-	return outcome, reason
+	return outcome
 }
 
 // refusal is the failed outcome with the reason that the body gives, or else the fallback.

@@ -50,6 +50,9 @@ func pick(value jsonval.Value, paths [][]string) jsonval.Value {
 	if kind == '{' {
 		return jsonval.Object(members...)
 	}
+	if len(members) == 0 { // an empty list would say that there is nothing
+		return value
+	}
 	items := make([]jsonval.Value, len(members))
 	for i, member := range members {
 		items[i] = member.Value

@@ -18,6 +18,7 @@ func TestPickKeepsEachPartWhereItStood(t *testing.T) {
 		{`[{"id":1,"x":2}]`, "/*/id", `[{"id":1}]`},
 		{`{"u1":{"id":1,"x":2}}`, "/*/id", `{"u1":{"id":1}}`},
 		{`"a text"`, "/id", `"a text"`},
+		{result: `{"items":[1,2]}`, pointers: "/items/*/id", want: `{"items":[1,2]}`},
 	} {
 		if got := manifest.Pick(jsonval.Value(c.result), strings.Fields(c.pointers)); string(got) != c.want {
 			t.Errorf("%s: got %s, want %s", c.pointers, got, c.want)

@@ -99,6 +99,10 @@ func (d *Description) parameterArguments(o *operation) (args []*argument, err er
 		case err != nil:
 			return nil, err
 		case d.isCredential(p.In, p.Name):
+		case p.In == inQuery && arg.schema.is("object") && len(arg.schema.properties) == 0 && len(p.Content) == 0 && d.exploded(p) && p.Style != openapi3.SerializationDeepObject:
+			if p.Required || !o.reads() { // a read can do without an optional filter
+				return nil, fmt.Errorf("its parameter %.64q is spread over the query, which Tapgate cannot send", p.Name)
+			}
 		case p.In == inQuery:
 			args = append(args, d.queryArguments(p, arg)...)
 		// An optional header is seldom the model's business, and may be one such as Sudo.
@@ -114,18 +118,22 @@ func (d *Description) parameterArguments(o *operation) (args []*argument, err er
 
 func (d *Description) textSchema() *schema { return d.resolve(jsonval.Value(`{"type":"string"}`)) }
 
+func (d *Description) exploded(p *openapi3.Parameter) bool {
+	if p.Explode != nil {
+		return *p.Explode
+	}
+	return !d.swagger && cmp.Or(p.Style, openapi3.SerializationForm) == openapi3.SerializationForm
+}
+
 // queryArguments follows a parameter's style. One that Tapgate cannot spell is left to the model, as text.
 func (d *Description) queryArguments(p *openapi3.Parameter, arg *argument) []*argument {
 	asText := func(how string) { arg.schema, arg.about = d.textSchema(), how+" "+arg.about }
-	exploded := !d.swagger && cmp.Or(p.Style, openapi3.SerializationForm) == openapi3.SerializationForm
-	if p.Explode != nil {
-		exploded = *p.Explode
-	}
+	exploded := d.exploded(p)
 	switch list, object := arg.schema.is("array"), arg.schema.is("object"); {
 	case len(p.Content) > 0:
 		asText("JSON, as text.")
 	case p.Style == openapi3.SerializationDeepObject:
-		if list && !strings.HasSuffix(arg.key, "[]") {
+		if list && !strings.HasSuffix(arg.key, "[]") && !d.resolve(arg.schema.keywords["items"]).is("object") {
 			arg.key += "[]"
 		}
 	case object && exploded && len(arg.schema.properties) > 0:
@@ -169,6 +177,9 @@ func (d *Description) bodyArguments(body *openapi3.RequestBody) (args []*argumen
 	}
 	for _, arg := range args {
 		arg.file = essence(mediaType) == multipartType && d.isFile(arg.schema)
+		if essence(mediaType) == formType && arg.schema.is("array") && !isNested(body.Content[mediaType], arg.key) {
+			return nil, "", fmt.Errorf("its form has the list %.64q, which Tapgate can send only as name[0]", arg.key)
+		}
 	}
 	switch {
 	case essence(mediaType) == textType:
@@ -179,6 +190,10 @@ func (d *Description) bodyArguments(body *openapi3.RequestBody) (args []*argumen
 		return args, mediaType, nil
 	}
 	return []*argument{{key: "body", in: wholeBody, required: body.Required, about: body.Description, schema: whole}}, mediaType, nil
+}
+
+func isNested(form *openapi3.MediaType, key string) bool {
+	return form != nil && form.Encoding[key] != nil && form.Encoding[key].Style == openapi3.SerializationDeepObject
 }
 
 // members makes an argument of each property that can be written.

@@ -134,3 +134,28 @@ components:
 		}
 	}
 }
+
+func TestNothingIsDraftedThatWouldBeSentInAnotherSpelling(t *testing.T) {
+	d := draftOf(t, `
+openapi: 3.0.0
+servers: [{url: "https://shop.example"}]
+paths:
+  /logs:
+    delete: {operationId: purge, parameters: [{in: query, name: filter, schema: {type: object}}]}
+    get: {operationId: look, parameters: [{in: query, name: items, style: deepObject, schema: {type: array, items: {type: object}}}]}
+    post: {operationId: tag, requestBody: {content: {application/x-www-form-urlencoded: {schema: {properties: {tags: {type: array}}}}}}}
+    put: {operationId: nest, requestBody: {content: {application/x-www-form-urlencoded: {encoding: {tags: {style: deepObject}}, schema: {properties: {tags: {type: array}}}}}}}
+  /issues:
+    post:
+      operationId: open
+      requestBody: {content: {application/json: {schema: {properties: {title: {type: string}}}}}}
+      responses: {"201": {content: {application/json: {schema: {properties: {id: {type: integer}, iid: {type: integer}}}}}}}
+  /issues/{issue_iid}:
+    delete: {operationId: drop, parameters: [{in: path, name: issue_iid, required: true, schema: {type: integer}}]}
+`, openapi.Options{})
+	d.wantNote(`left out purge: its parameter "filter"`)
+	d.wantNote(`left out tag: its form has the list "tags"`)
+	d.want("look", "http url", "https://shop.example/logs?items={{items}}")
+	d.want("nest", "input properties tags type", "array")
+	d.want("open", "undo args issue_iid", "/result/iid")
+}

@@ -100,8 +100,8 @@ func (d *Description) outline(version jsonval.Value) jsonval.Value {
 
 var (
 	// The members of these have names that their author chose, and are not keywords.
-	namedByAuthor = []string{"paths", "parameters", "responses", "requestBodies", "pathItems", "content", "securitySchemes", "securityDefinitions", "variables"}
-	unused        = []string{"schemas", "example", "examples", "links", "callbacks", "headers", "encoding", "externalDocs"}
+	namedByAuthor = []string{"paths", "parameters", "responses", "requestBodies", "pathItems", "content", "encoding", "securitySchemes", "securityDefinitions", "variables"}
+	unused        = []string{"schemas", "example", "examples", "links", "callbacks", "headers", "externalDocs"}
 	followed      = []string{"#/paths/", "#/parameters/", "#/responses/", "#/components/parameters/", "#/components/responses/", "#/components/requestBodies/", "#/components/pathItems/", "#/components/securitySchemes/"}
 )
 

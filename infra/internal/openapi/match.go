@@ -35,7 +35,7 @@ func (d *Description) identifier(arg *argument, object *schema) string {
 	case strings.Contains(about, " name ") && !strings.Contains(about, " id "):
 		choices = append(choices, handles...)
 	default:
-		choices = append(append(choices, "id"), handles...)
+		choices = append(append(choices, last, "id"), handles...) // issue_iid is the iid, and not the id
 	}
 	for _, choice := range choices {
 		name, found := d.named(object, choice)

@@ -191,7 +191,7 @@ func (u *undo) withRequired(write *action, places ...string) *undo {
 			continue
 		}
 		i := slices.IndexFunc(write.args, func(other *argument) bool { return other.key == arg.key && other.in == arg.in && other.required })
-		if i < 0 {
+		if i < 0 || strings.EqualFold(arg.key, "If-Match") { // the write's own tag is stale by then
 			return nil
 		}
 		u.args = append(u.args, field{arg.name, "/args/" + write.args[i].name})

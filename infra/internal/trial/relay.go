@@ -102,6 +102,7 @@ func (r *relay) RoundTrip(request *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	r.report.line("< %s", response.Status)
+	r.report.lastStatus.Store(int32(response.StatusCode))
 	return response, nil
 }
 

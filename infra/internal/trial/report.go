@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"unicode/utf8"
 
 	"github.com/tapgate-dev/tapgate/shared/call"
@@ -29,6 +30,8 @@ type report struct {
 	mu      sync.Mutex // the relay writes too
 	out     io.Writer
 	secrets []string
+	// lastStatus is that of the app's latest reply.
+	lastStatus atomic.Int32
 }
 
 func (r *report) heading(text string) { r.write("\n", text, maxShownRunes) }

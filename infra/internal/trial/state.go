@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/http"
 	"regexp"
 	"slices"
 	"strings"
@@ -48,7 +49,7 @@ func stateRead(app *manifest.App, action *manifest.Action, named string) (*manif
 	return nil, nil
 }
 
-// state reads it. That the app refuses the read is a state too, as a 404 is before a create.
+// state reads it, and is nil if the read fails. That the thing is not there is a state too, as before a create.
 func (t *trial) state(ctx context.Context, heading string) (jsonval.Value, error) {
 	if t.read == nil {
 		return nil, nil
@@ -66,7 +67,12 @@ func (t *trial) state(ctx context.Context, heading string) (jsonval.Value, error
 	case err != nil:
 		return nil, fmt.Errorf("reading the state with %s: %w", t.read.ID, err)
 	case read.State != agent.Done:
-		return jsonval.Of(cmp.Or(read.Error, string(read.State))), nil
+		status := t.report.lastStatus.Swap(0)
+		toolRefused := t.App.MCP != nil && t.read.HTTP == nil && read.ErrorCode == "refused" && status == http.StatusOK
+		if status == http.StatusNotFound || status == http.StatusGone || toolRefused {
+			return jsonval.Of(cmp.Or(read.Error, string(read.State))), nil
+		}
+		return nil, nil
 	case t.App.MCP != nil && manifest.Structured(jsonval.Value(read.Result)) != nil:
 		return manifest.Structured(jsonval.Value(read.Result)), nil
 	default:
@@ -78,6 +84,10 @@ func (t *trial) state(ctx context.Context, heading string) (jsonval.Value, error
 func (t *trial) judge(before, changed, after jsonval.Value) error {
 	if t.read == nil {
 		t.report.heading("The undo ran. Whether the state came back is not known: name a read that shows it, with --read.")
+		return nil
+	}
+	if before == nil || changed == nil || after == nil {
+		t.report.heading("The undo ran. Whether the state came back is not known, because " + t.read.ID + " failed.")
 		return nil
 	}
 	made, _ := compare(before, changed)

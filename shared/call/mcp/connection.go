@@ -128,6 +128,15 @@ func (c *connection) lost() bool {
 	}
 }
 
+// cutOff reports whether a proxy could not pass the ping on.
+func (c *connection) cutOff() bool {
+	if c.failure == nil {
+		return false
+	}
+	status := c.transport.endRequest().status
+	return status == http.StatusBadGateway || status == http.StatusGatewayTimeout
+}
+
 // reusable returns the session if a later call may go on in it. It is nil if a request is still
 // unanswered, because that tool may yet ask a question, which would reach the later call.
 func (c *connection) reusable() *sessions.Session {

@@ -48,19 +48,22 @@ func (c *toolCall) enter(ctx context.Context) *connection {
 	switch {
 	case errors.Is(err, sessions.ErrBusy):
 		logline.Note(ctx, "mcp_session", "busy")
+		if c.request.Undo || c.request.Action.Risk != manifest.Read { // in a session of its own, it would be "done" and change nothing
+			return c.notSent(ctx, fresh, "is in use by another call")
+		}
 	case err != nil:
 		logline.Fault(ctx, err)
-		if fresh == nil {
-			fresh = c.newConnection(ctx)
-		}
-		fresh.failure = &call.Outcome{
-			Status: call.Failed, Code: invocation.Unreachable, Retryable: true,
-			Error: "Nothing was sent: the session with " + c.request.App.Name + " could not be read",
-		}
-		return fresh
+		return c.notSent(ctx, fresh, "could not be read")
 	default:
 		c.lease.Store(lease)
 		if resumed := c.resume(ctx, lease.Session); resumed != nil {
+			if resumed.cutOff() && fresh == nil {
+				fresh = c.connect(ctx, nil)
+			}
+			if resumed.cutOff() && fresh.failure == nil { // the server is up, so only the session's own backend is gone
+				resumed.discard()
+				return fresh
+			}
 			if fresh != nil {
 				fresh.discard()
 			}
@@ -77,6 +80,18 @@ func (c *toolCall) enter(ctx context.Context) *connection {
 		c.givesSessions.Delete(server.URL)
 	case lease != nil:
 		c.background.Go(func() { c.endIdleSessions(ctx, fresh) })
+	}
+	return fresh
+}
+
+// notSent returns a connection that fails the call, for a reason that may pass. fresh may be nil.
+func (c *toolCall) notSent(ctx context.Context, fresh *connection, why string) *connection {
+	if fresh == nil {
+		fresh = c.newConnection(ctx)
+	}
+	fresh.failure = &call.Outcome{
+		Status: call.Failed, Code: invocation.Unreachable, Retryable: true,
+		Error: "Nothing was sent: the session with " + c.request.App.Name + " " + why,
 	}
 	return fresh
 }

@@ -100,6 +100,7 @@ func TestWhatARefusalDoesToAKeptSession(t *testing.T) {
 		{"ping", 404, call.Done, 1, false},
 		{"ping", 400, call.Done, 1, false},
 		{"ping", 500, call.Done, 1, false},
+		{"ping", 502, call.Done, 1, false},
 		{"ping", 401, call.Failed, 0, true},
 		{"ping", 503, call.Failed, 0, true},
 		{"tools/call", 404, call.Failed, 1, true},
@@ -166,7 +167,7 @@ func TestQuestionsReachTheirOwnCall(t *testing.T) {
 			first := d.said(in, askingTool(t, 1, func() {}))
 			second := d.said(in, askingTool(t, 2, func() {
 				d.moved.Add(int64(10 * time.Minute))
-				if meanwhile := d.said(in, askingTool(t, 3, func() {})); meanwhile == first {
+				if meanwhile := d.said(in, askingTool(t, 3, func() {}), asRead); meanwhile == first {
 					t.Error("a call joined a session that had a question open")
 				}
 			}))
@@ -225,7 +226,13 @@ func TestALapsedLeaseGivesUpItsSession(t *testing.T) {
 func TestACallWaitsOnlyAWhileForTheSession(t *testing.T) {
 	d := newDeployment(t, nil)
 	var impatient string
-	d.duringCall(func() { impatient = d.said(d.process(), func(r *call.Request) { r.Timeout = 3 * time.Second }) })
+	briefly := func(r *call.Request) { r.Timeout = 3 * time.Second }
+	d.duringCall(func() {
+		if write := d.call(d.process(), briefly); !write.Retryable || !strings.Contains(write.Error, "in use by another call") {
+			t.Errorf("a write got %+v", write)
+		}
+		impatient = d.said(d.process(), briefly, asRead)
+	})
 	if first := d.said(d.process()); impatient == first || d.said(d.process()) != first {
 		t.Errorf("the first call was in %s, and the other in %s", first, impatient)
 	}
@@ -272,3 +279,5 @@ func TestANewConversationEndsTheUsersIdleSessions(t *testing.T) {
 		t.Errorf("stored %v", d.items())
 	}
 }
+
+func asRead(r *call.Request) { r.Action.Risk = manifest.Read }

@@ -152,3 +152,14 @@ func BenchmarkCall(b *testing.B) {
 		})
 	}
 }
+
+func TestTheReasonInA4xxReachesTheModel(t *testing.T) {
+	const reason = `{"errors":{"due":["must be in the future"]}}`
+	s := newServer(t, parking, nil, echo)
+	s.intercept = func(w http.ResponseWriter, _ *http.Request, _ json.RawMessage, _ string) {
+		http.Error(w, reason, http.StatusBadRequest)
+	}
+	if got := s.call(t.Context(), nil); got.Status != call.Failed || string(got.Result) != reason {
+		t.Errorf("got %+v", got)
+	}
+}

@@ -53,10 +53,15 @@ func (r reviewer) address(at, address string) {
 
 func (r reviewer) headers(at string, headers map[string]string) {
 	for _, name := range slices.Sorted(maps.Keys(headers)) {
-		if slices.ContainsFunc(words(name), vocabulary(" authorization auth key apikey token secret password cookie ").has) {
+		if NamesCredential(name) {
 			r.secret(at+phrase.Pointer(name), headers[name])
 		}
 	}
+}
+
+// NamesCredential reports whether a header or a parameter of that name is likely to hold one.
+func NamesCredential(name string) bool {
+	return slices.ContainsFunc(words(name), vocabulary(" authorization auth key apikey token secret password cookie ").has)
 }
 
 func (r reviewer) secret(at, value string) {
