@@ -81,7 +81,7 @@ func (g *Gate) propose(ctx context.Context, inv *records.Handle, p Proposal, fin
 		Action: p.Action, Name: target.action.Name, Risk: target.action.Risk,
 		Fingerprint: fingerprint, Locale: p.Locale, DrawsLine: drawsLine,
 	}
-	if undo := target.action.Undo; undo != nil && (slices.Contains(p.Offered, undo.Action) || undo.Action == p.Action || target.sibling(undo.Action).action.Hidden) {
+	if undo := target.action.Undo; undo != nil && (slices.Contains(p.Offered, undo.Action) || target.app.AlwaysOffersInverse(target.action)) {
 		inv.Inverse, inv.Say = undo.Action, p.Say
 	}
 	inv.Run.Route = target.route()

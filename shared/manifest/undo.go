@@ -152,3 +152,8 @@ func (u *Undo) Only(object jsonval.Value) Undo {
 	}
 	return only
 }
+
+// AlwaysOffersInverse reports whether the action's inverse counts as offered, whatever the agent says.
+func (a *App) AlwaysOffersInverse(action *Action) bool {
+	return action.Undo.Action == action.ID || a.Action(action.Undo.Action).Hidden
+}

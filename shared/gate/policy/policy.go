@@ -3,6 +3,7 @@
 package policy
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -78,7 +79,7 @@ func Reasons(stored *registry.App, app *manifest.App, action *manifest.Action) (
 		})
 	}
 	if budget := action.Budget; budget != nil { // the gate charges it once the run is claimed
-		when("The user is past its budget, or an amount is missing or negative: "+string(jsonval.Of(budget)), func(p Proposal) bool {
+		when(pastBudget(budget), func(p Proposal) bool {
 			_, ok := budget.Amounts(p.Args)
 			return !ok
 		})
@@ -88,7 +89,11 @@ func Reasons(stored *registry.App, app *manifest.App, action *manifest.Action) (
 	}
 	if action.Risk == manifest.Write && action.Undo != nil {
 		reasons = append(reasons, UndoReasons(stored, app, action)...)
-		when(itsInverse(app, action)+"is not offered to the model in the same turn.", func(p Proposal) bool { return !p.InverseOffered })
+		notOffered := itsInverse(app, action) + "is not offered to the model in the same turn."
+		if app.AlwaysOffersInverse(action) { // it can still hold for a call that waited meanwhile
+			notOffered = "Its inverse has been changed since the call was proposed."
+		}
+		when(notOffered, func(p Proposal) bool { return !p.InverseOffered })
 		when("The user's build cannot draw the line with Undo.", func(p Proposal) bool { return !p.DrawsLine })
 	}
 	return reasons
@@ -125,7 +130,7 @@ func UndoReasons(stored *registry.App, app *manifest.App, action *manifest.Actio
 	if len(undo.From(manifest.FromResult)) < len(given) {
 		why := "An argument that its undo needs is left out, is refused by the inverse's schema, or cannot go into the inverse's request."
 		if action.Before != "" {
-			why += " So it is for an old value, or when “" + app.Action(action.Before).Name + "” fails to give them."
+			why += " Or “" + app.Action(action.Before).Name + "” fails, or an old value is missing or does not fit the inverse."
 		}
 		reasons = append(reasons, Reason{Text: why, holds: func(p Proposal) (bool, error) {
 			fits, err := InverseFits(app, action, p)
@@ -148,6 +153,15 @@ func InverseFits(app *manifest.App, action *manifest.Action, p Proposal) (bool, 
 	known, err := p.WithFiles(inverse, known)
 	request := call.Request{App: app, Action: inverse, User: p.User, Args: known, Undo: true}
 	return call.Buildable(request, call.AnySecret, toCome...) == nil, err
+}
+
+func pastBudget(budget *manifest.Budget) string {
+	limits := fmt.Sprintf("%d runs", cmp.Or(budget.Calls, manifest.MaxBudgetCalls))
+	var orAmount string
+	for _, name := range slices.Sorted(maps.Keys(budget.Sum)) {
+		limits, orAmount = fmt.Sprintf("%s, or %s in total of %s", limits, budget.Sum[name], name), " Or such an amount is missing or negative."
+	}
+	return fmt.Sprintf("The user would pass its budget of %s, in any %d seconds.%s", limits, budget.Seconds, orAmount)
 }
 
 func itsInverse(app *manifest.App, action *manifest.Action) string {

@@ -145,11 +145,13 @@ test("saving changes only what was edited, whatever the controls cannot hold", a
   await follow(admin, "Edit");
   await admin.getByLabel("Required").nth(1).check();
   await enter(admin, { "Most runs": "5" });
+  await admin.getByRole("textbox", { name: "Parts for the model" }).fill("/title\n /state \n");
   await admin.reload();
   await press(admin, "Save action");
   await expectTitle(admin, "edit");
   definition.input.required = ["number", "title", "reason"];
   definition.budget.calls = 5;
+  definition.http.pick.push("/state");
   expect(await tracker.saved("edit")).toEqual(definition);
 });
 

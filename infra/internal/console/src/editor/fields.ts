@@ -58,6 +58,8 @@ export function requestFields(start: RequestText): RequestPart {
   const headers = textarea(start.headers, { rows: "2", class: "code", placeholder });
   const body = textarea(start.body, { class: "code" });
   const failIf = textarea(start.failIf, { rows: "2", class: "code" });
+  const pick = textarea(start.pick, { rows: "2", class: "code", placeholder: "/items/*/id" });
+  const replyHeaders = textarea(start.replyHeaders, { rows: "2", class: "code", placeholder: "Link" });
   return {
     view: [
       h("div", { class: "pair narrow-first" }, field("Method", method), field("URL", url)),
@@ -74,6 +76,10 @@ export function requestFields(start: RequestText): RequestPart {
         code('{"ok": false}'),
         ".",
       ]),
+      h("div", { class: "pair" },
+        field("Parts for the model", pick, ["A pointer on each line. Blank gives it the whole result."]),
+        field("Reply fields for the model", replyHeaders, ["A header's name on each line, as for paging."]),
+      ),
     ],
     read: () => ({
       method: method.value,
@@ -81,6 +87,8 @@ export function requestFields(start: RequestText): RequestPart {
       headers: headers.value,
       body: body.value,
       failIf: failIf.value,
+      pick: pick.value,
+      replyHeaders: replyHeaders.value,
     }),
     headers,
   };

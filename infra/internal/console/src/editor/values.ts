@@ -20,6 +20,8 @@ export interface RequestText {
   headers: string;
   body: string;
   failIf: string;
+  pick: string;
+  replyHeaders: string;
 }
 
 export interface Argument {
@@ -114,6 +116,8 @@ function endpointText(old?: Definition): Identity & RequestText {
     headers: headers.join("\n"),
     body: jsonText(old?.http?.body),
     failIf: jsonText(old?.http?.failIf),
+    pick: old?.http?.pick?.join("\n") ?? "",
+    replyHeaders: old?.http?.replyHeaders?.join("\n") ?? "",
   };
 }
 
@@ -181,7 +185,12 @@ function readHeaders(text: string): Record<string, string> | undefined {
   return entries.length ? distinct("header", entries) : undefined;
 }
 
-function readEndpoint(text: Identity & RequestText, old?: Definition): Definition {
+function readLines(text: string): string[] | undefined {
+  const lines = text.split("\n").flatMap((line) => line.trim() || []);
+  return lines.length ? lines : undefined;
+}
+
+function readEndpoint(text: Identity & RequestText): Definition {
   return {
     id: text.id,
     name: text.name,
@@ -189,12 +198,13 @@ function readEndpoint(text: Identity & RequestText, old?: Definition): Definitio
     risk: text.risk,
     hidden: text.hidden || undefined,
     http: {
-      ...old?.http,
       method: text.method,
       url: text.url.trim(),
       headers: readHeaders(text.headers),
       body: readJSON("Body", text.body),
       failIf: readJSON("Has failed if", text.failIf),
+      pick: readLines(text.pick),
+      replyHeaders: readLines(text.replyHeaders),
     },
   };
 }
@@ -285,7 +295,7 @@ function readOther(text: string): Partial<Definition> {
 export function definitionOf(values: EditorValues, old?: Definition): Definition {
   const other = readOther(values.other);
   return {
-    ...readEndpoint(values, old),
+    ...readEndpoint(values),
     input: readInput(values.args, old),
     confirmTemplate: values.line || undefined,
     confirm: readConfirm(values),
