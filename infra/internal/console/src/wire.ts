@@ -33,7 +33,15 @@ export interface Definition {
   /** Each argument is a JSON Pointer or a constant. */
   undo?: { action: string; args: Record<string, string | { value: Json }> };
   before?: string;
-  http?: { method: string; url: string; headers?: Record<string, string>; body?: Json; failIf?: Json; pick?: string[]; replyHeaders?: string[] };
+  http?: {
+    method: string;
+    url: string;
+    headers?: Record<string, string>;
+    body?: Json;
+    failIf?: Json;
+    pick?: string[];
+    replyHeaders?: string[];
+  };
   account?: string;
   preview?: string;
   runs?: "server" | "client";

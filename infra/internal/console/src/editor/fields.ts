@@ -76,7 +76,9 @@ export function requestFields(start: RequestText): RequestPart {
         code('{"ok": false}'),
         ".",
       ]),
-      h("div", { class: "pair" },
+      h(
+        "div",
+        { class: "pair" },
         field("Parts for the model", pick, ["A pointer on each line. Blank gives it the whole result."]),
         field("Reply fields for the model", replyHeaders, ["A header's name on each line, as for paging."]),
       ),
