@@ -79,10 +79,11 @@ func runsAreAllowed(s *subject) error {
 	return nil
 }
 
-// wokenByAnother reports whether a tap on another call's card closed one of this call's.
+// wokenByAnother reports whether a tap on another call's card closed the last of this call's
+// cards for an account or a consent. An earlier one was followed by another, after a revocation.
 func (s *subject) wokenByAnother() bool {
-	last := where(s.writes, func(w *write) bool { return w.Name == "Answer" && w.before.Card.Kind().HiddenFromPanels() })
-	return len(last) > 0 && !slices.Contains(s.requests, last[0].by.request)
+	answers := where(s.writes, func(w *write) bool { return w.Name == "Answer" && w.before.Card.Kind().HiddenFromPanels() })
+	return len(answers) > 0 && !slices.Contains(s.requests, answers[len(answers)-1].by.request)
 }
 
 func sendsGoToOnePlace(s *subject) error {
