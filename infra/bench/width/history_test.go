@@ -103,7 +103,7 @@ func (w *bench) seed(users map[string]holding) {
 		must(w.b, err)
 		open, approved, added := made.Items[0], made.Items[1], made.Items[2]
 		for i := range counts.open - 1 {
-			copies <- older(open, user, i+1, "c_now")
+			copies <- older(open, user, i+1, fmt.Sprint("c_now", i/perConversation))
 		}
 		for i := range counts.past {
 			past := added

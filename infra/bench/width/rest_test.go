@@ -110,7 +110,7 @@ func (t tour) administration() {
 		return t.visit(t.admin, strings.Replace(route, " ", " /v1/admin", 1), body, values...)
 	}
 	// An untidy path gets a redirect, which leaves the outcome unknown.
-	t.send(t.admin, "PUT /v1/admin/apps/spare", object{"id": "spare", "url": t.apps + "//moved", "actions": []object{{"id": "add", "undo": object{"action": "drop"}}, {"id": "drop"}}})
+	t.send(t.admin, "PUT /v1/admin/apps/spare", object{"id": "spare", "url": t.apps + "//moved", "actions": []object{{"id": "add", "undo": object{"action": "drop", "args": object{}}}, {"id": "drop"}}})
 	unknown := t.want(t.send(t.agent, "POST /v1/invocations", object{"user": t.id, "app": "spare", "action": "add", "offered": []string{"drop"}}), "unknown")
 	admin("GET /invocations?state=unknown", nil)
 	admin("POST /invocations/{id}/resolve", object{"state": "failed"}, unknown.Text("id"))
