@@ -29,6 +29,7 @@ func testJourneys(t *testing.T, binaries deployed.Binaries) {
 		{"run in the worker", stage.runInWorker},
 		{"run through MCP", stage.runThroughMCP},
 		{"answer a form", stage.answerForm},
+		{"edit in an MCP session", stage.editInASession},
 		{"settle an unknown outcome", stage.settleUnknown},
 		{"turn away the wrong kind of caller", stage.turnAway},
 		{"push to a socket", stage.push},
