@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"regexp"
 	"strings"
 
 	"github.com/tapgate-dev/tapgate/infra/internal/discovery"
@@ -51,7 +50,7 @@ func (c *importCmd) draftMCP(server *mcp.Server, header http.Header) (text []byt
 	_, query, _ := strings.Cut(c.Source, "?")
 	for parameter := range strings.SplitSeq(query, "&") { // a draft is for committing, so it holds no key
 		if name, value, _ := strings.Cut(parameter, "="); value != "" && review.NamesCredential(name) {
-			variable := "MCP_" + regexp.MustCompile(`[^A-Z0-9]`).ReplaceAllString(strings.ToUpper(name), "_")
+			variable := "MCP_" + draft.SecretName(name)
 			text = bytes.ReplaceAll(text, []byte(parameter), []byte(name+"={{env."+variable+"}}"))
 			notes = append(notes, "set the variable "+variable+" to the address's "+name+" when you apply the draft")
 		}

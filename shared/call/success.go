@@ -1,7 +1,6 @@
 package call
 
 import (
-	"bytes"
 	"io"
 	"net/http"
 	"slices"
@@ -123,25 +122,13 @@ func judgeEnvelope(request *Request, response *http.Response, body jsonval.Value
 // withoutEchoes takes out the members of an envelope that the request held too, at any
 // depth. The model may have chosen them.
 func withoutEchoes(body jsonval.Value, sent ...jsonval.Value) (own jsonval.Value, echoes bool) {
-	var kept []jsonval.Member
-	for name, value := range jsonval.Members(body) {
-		member := jsonval.Member{Name: name, Value: value}
-		if slices.Contains(failureMembers, name) && slices.ContainsFunc(sent, func(in jsonval.Value) bool { return holds(in, member) }) {
-			echoes = true
-		} else {
-			kept = append(kept, member)
-		}
-	}
-	return jsonval.Object(kept...), echoes
-}
-
-func holds(in jsonval.Value, wanted jsonval.Member) bool {
-	for name, value := range jsonval.Members(in) {
-		if name == wanted.Name && bytes.Equal(jsonval.Canonical(value), jsonval.Canonical(wanted.Value)) || holds(value, wanted) {
-			return true
-		}
-	}
-	return false
+	own = jsonval.Where(body, func(name string, value jsonval.Value) bool {
+		isIt := func(key string, member jsonval.Value) bool { return key == name && jsonval.Same(member, value) }
+		echoed := slices.Contains(failureMembers, name) && slices.ContainsFunc(sent, func(in jsonval.Value) bool { return holdsAtAnyDepth(in, isIt) })
+		echoes = echoes || echoed
+		return !echoed
+	})
+	return own, echoes
 }
 
 // sentBody is the request's body if that is JSON.

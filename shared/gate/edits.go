@@ -1,7 +1,6 @@
 package gate
 
 import (
-	"bytes"
 	"context"
 	"maps"
 	"time"
@@ -33,7 +32,7 @@ func (e *edits) oldValues(ctx context.Context, inv *records.Handle, t target, ar
 		old = sameIn(old, t.action.Undo.OldValues(outcome.Unredacted))
 	}
 	room := MaxArgsBytes
-	return membersWhere(old, func(_ string, value jsonval.Value) bool {
+	return jsonval.Where(old, func(_ string, value jsonval.Value) bool {
 		fits := len(value) <= room
 		if fits {
 			room -= len(value)
@@ -63,36 +62,24 @@ func (e *edits) checkRun(ctx context.Context, inv *records.Handle, t target, arg
 	}
 	was, _ := t.action.ToRestore(args, stored)
 	switch is := named(old, was); {
-	case !inv.Sent() && same(is, was):
+	case !inv.Sent() && jsonval.Same(is, was):
 		return old, nil
-	case inv.Sent() && (same(is, was) || same(is, named(args, was))): // its earlier call may have landed
+	case inv.Sent() && (jsonval.Same(is, was) || jsonval.Same(is, named(args, was))): // its earlier call may have landed
 		return nil, nil
 	}
 	return nil, refuse(invocation.Overtaken, "what it would replace has been changed since it was proposed")
 }
 
-func same(a, b jsonval.Value) bool { return bytes.Equal(jsonval.Canonical(a), jsonval.Canonical(b)) }
-
 // sameIn returns the members of an object that the other has too, with the same value.
 func sameIn(object, other jsonval.Value) jsonval.Value {
 	others := maps.Collect(jsonval.Members(other))
-	return membersWhere(object, func(name string, value jsonval.Value) bool {
-		return others[name] != nil && same(value, others[name])
+	return jsonval.Where(object, func(name string, value jsonval.Value) bool {
+		return others[name] != nil && jsonval.Same(value, others[name])
 	})
 }
 
 // named returns the members of an object whose names the other has too.
 func named(object, other jsonval.Value) jsonval.Value {
 	others := maps.Collect(jsonval.Members(other))
-	return membersWhere(object, func(name string, _ jsonval.Value) bool { return others[name] != nil })
-}
-
-func membersWhere(object jsonval.Value, keep func(string, jsonval.Value) bool) jsonval.Value {
-	var kept []jsonval.Member
-	for name, value := range jsonval.Members(object) {
-		if keep(name, value) {
-			kept = append(kept, jsonval.Member{Name: name, Value: value})
-		}
-	}
-	return jsonval.Object(kept...)
+	return jsonval.Where(object, func(name string, _ jsonval.Value) bool { return others[name] != nil })
 }

@@ -117,7 +117,7 @@ func editArgs(ctx context.Context, a *answer, t target, args jsonval.Value) erro
 	if !slices.Equal(arguments.FileIDs(t.action, edited), arguments.FileIDs(t.action, args)) {
 		return problem.New(problem.InvalidContent, "content cannot change the files")
 	}
-	if slices.Equal(jsonval.Canonical(edited), jsonval.Canonical(args)) {
+	if jsonval.Same(edited, args) {
 		return nil
 	}
 	cards, err := a.inv.LoadCards(ctx)

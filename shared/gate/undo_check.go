@@ -47,7 +47,7 @@ func (e *edits) afterRun(ctx context.Context, inv *records.Handle, t target, arg
 	if fresh != nil && len(cleared) > 0 {
 		// Only the write's own result shows that it, and no later change, cleared them.
 		withCleared, _ := t.action.ToRestore(args, fresh, cleared...)
-		restore, whole = withCleared, whole && (inResult || same(withCleared, restore))
+		restore, whole = withCleared, whole && (inResult || jsonval.Same(withCleared, restore))
 	}
 	check.Pointers, check.Old, check.Left = undo.Only(restore), invocation.DigestOf(restore), gone
 	if left != nil {
@@ -56,7 +56,7 @@ func (e *edits) afterRun(ctx context.Context, inv *records.Handle, t target, arg
 	switch given := named(args, restore); {
 	case !whole:
 		return nil, check, refuse(invocation.Invalid, "not all that it changed has an old value to restore")
-	case check.Left == check.Old && !same(given, named(restore, given)):
+	case check.Left == check.Old && !jsonval.Same(given, named(restore, given)):
 		return nil, check, refuse(invocation.Invalid, "the app does not show the change, so what it leaves is not known")
 	}
 	return restore, check, nil
@@ -68,8 +68,8 @@ func (e *edits) afterRun(ctx context.Context, inv *records.Handle, t target, arg
 func (e *edits) left(ctx context.Context, inv *records.Handle, t target, readArgs, old, result jsonval.Value) (left jsonval.Value, inResult bool, err error) {
 	undo := t.action.Undo
 	left = undo.OldValues(result)
-	inResult = same(named(old, left), old) && !same(left, old)
-	notPassedOn := membersWhere(readArgs, func(name string, _ jsonval.Value) bool { return undo.Args[name] == nil })
+	inResult = jsonval.Same(named(old, left), old) && !jsonval.Same(left, old)
+	notPassedOn := jsonval.Where(readArgs, func(name string, _ jsonval.Value) bool { return undo.Args[name] == nil })
 	switch {
 	case inResult && len(jsonval.Elements(notPassedOn)) == 0:
 		return left, true, nil
@@ -93,7 +93,7 @@ func (e *edits) left(ctx context.Context, inv *records.Handle, t target, readArg
 func clearedBy(args, old, left jsonval.Value) (names []string) {
 	given, now := maps.Collect(jsonval.Members(args)), maps.Collect(jsonval.Members(left))
 	for name, value := range jsonval.Members(old) {
-		if given[name] == nil && slices.Contains([]string{`""`, "null", "false", "0", "[]", "{}"}, string(now[name])) && !same(value, now[name]) {
+		if given[name] == nil && slices.Contains([]string{`""`, "null", "false", "0", "[]", "{}"}, string(now[name])) && !jsonval.Same(value, now[name]) {
 			names = append(names, name)
 		}
 	}

@@ -82,6 +82,9 @@ func Compact(v Value) Value { return formatted(v) }
 // value compare equal. Numbers stay as written: 1.50 is not 1.5.
 func Canonical(v Value) Value { return formatted(v, jsontext.ReorderRawObjects(true)) }
 
+// Same reports whether two values differ only in their spacing, their escapes or the order of their members.
+func Same(a, b Value) bool { return bytes.Equal(Canonical(a), Canonical(b)) }
+
 func formatted(v Value, options ...jsontext.Options) Value {
 	out, err := jsontext.AppendFormat(make([]byte, 0, len(v)), v, options...)
 	if err != nil {
@@ -195,4 +198,15 @@ func With(object Value, name string, value Value) Value {
 		members = append(members, Member{name, value})
 	}
 	return Object(slices.DeleteFunc(members, func(member Member) bool { return member.Value == nil })...)
+}
+
+// Where returns an object of those members that keep accepts, in their order.
+func Where(object Value, keep func(name string, value Value) bool) Value {
+	var kept []Member
+	for name, value := range Members(object) {
+		if keep(name, value) {
+			kept = append(kept, Member{Name: name, Value: value})
+		}
+	}
+	return Object(kept...)
 }

@@ -150,7 +150,7 @@ func Edit(a *manifest.Action, args, content jsonval.Value) (jsonval.Value, []pro
 			fields = append(fields, problem.Field{Pointer: phrase.Pointer(name), Detail: phrase.Quote(name) + " cannot be edited"})
 		case !had:
 			members, changed = append(members, jsonval.Member{Name: name, Value: jsonval.Compact(value)}), true
-		case !slices.Equal(jsonval.Canonical(value), jsonval.Canonical(members[place].Value)):
+		case !jsonval.Same(value, members[place].Value):
 			members[place].Value, changed = jsonval.Compact(value), true
 		}
 	}

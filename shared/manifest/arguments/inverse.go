@@ -28,12 +28,6 @@ func ForeseeInverse(u *manifest.Undo, inverse *manifest.Action, in manifest.Sour
 
 // ListedBy returns those of the arguments that another action takes.
 func ListedBy(other *manifest.Action, args jsonval.Value) jsonval.Value {
-	var listed []jsonval.Member
 	outline := Outline(other)
-	for name, value := range jsonval.Members(args) {
-		if outline.Allows(name) {
-			listed = append(listed, jsonval.Member{Name: name, Value: value})
-		}
-	}
-	return jsonval.Object(listed...)
+	return jsonval.Where(args, func(name string, _ jsonval.Value) bool { return outline.Allows(name) })
 }

@@ -99,3 +99,8 @@ func AppID(name string) string {
 	id = strings.TrimLeft(id, "-0123456789")
 	return cmp.Or(strings.TrimRight(id[:min(len(id), 32)], "-"), "app")
 }
+
+// SecretName spells the name of a header or a parameter as that of a secret or a variable.
+func SecretName(name string) string {
+	return regexp.MustCompile(`[^A-Z0-9]`).ReplaceAllString(strings.ToUpper(name), "_")
+}

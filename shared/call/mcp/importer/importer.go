@@ -57,7 +57,7 @@ func (d Draft) YAML() (text []byte, warnings []string, err error) {
 		warnings = append(warnings, fmt.Sprintf("mend line %d: %s", fault.Line, draft.Quote(fault.Pointer+" "+fault.Detail)))
 	}
 	for _, name := range slices.Sorted(maps.Keys(d.Header)) {
-		warnings = append(warnings, fmt.Sprintf("set the app's secret %s to the whole value of the %s header", secretName(name), name))
+		warnings = append(warnings, fmt.Sprintf("set the app's secret %s to the whole value of the %s header", draft.SecretName(name), name))
 	}
 	for _, line := range leftOut {
 		text = fmt.Appendf(text, "\n# %s\n", line)
@@ -95,7 +95,7 @@ func (d Draft) write(tools []*mcp.Tool) []byte {
 		out.Line(1, "headers:")
 	}
 	for _, name := range slices.Sorted(maps.Keys(d.Header)) {
-		out.Line(2, `%s: "{{secret.%s}}"`, draft.Scalar(name), secretName(name))
+		out.Line(2, `%s: "{{secret.%s}}"`, draft.Scalar(name), draft.SecretName(name))
 	}
 	if address, err := url.Parse(d.URL); err == nil {
 		out.Line(0, "# domains: [%s] # where the files that it links to may be downloaded from", address.Hostname())
@@ -143,8 +143,4 @@ func nameFrom(id string) string {
 		return id
 	}
 	return strings.ToUpper(words[:1]) + words[1:]
-}
-
-func secretName(header string) string {
-	return regexp.MustCompile(`[^A-Z0-9]`).ReplaceAllString(strings.ToUpper(header), "_")
 }
