@@ -134,6 +134,10 @@ func TestEveryRouteByEveryCaller(t *testing.T) {
 	world.Each(t, func(t *testing.T, w *world.World) {
 		s, shown := newScene(w), map[string]bool{}
 		callers := s.callers()
+		// Ana makes enough writes to be marked as busy, which would otherwise happen at a random moment.
+		if err := s.Service.Registry.MarkNearQuota(t.Context(), store.OwnerOf("ana")); err != nil {
+			t.Fatal(err)
+		}
 		check := func(r rule, c caller, made request) {
 			reply, want := r.send(c.client, made), max(r.refusal(c), r.status)
 			if reply.Status != want && (want != 0 || reply.Status/100 != 2) {
