@@ -110,6 +110,8 @@ type Outcome struct {
 	Retryable bool
 	// RefusalBody is that of a 4xx. Redact replaces it with a Result that is fit for the model.
 	RefusalBody jsonval.Value
+	// RateLimited means that the app answered 429.
+	RateLimited bool
 	// Gone means that the app answered 404 or 410.
 	Gone bool
 	// Unauthorized means that the app failed the call because of its access token.

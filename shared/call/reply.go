@@ -41,6 +41,7 @@ func Replied(app string, response *http.Response) (outcome Outcome) {
 		outcome = refusal(reason, answered())
 		outcome.RefusalBody = reason
 		outcome.Unauthorized = response.StatusCode == http.StatusUnauthorized
+		outcome.RateLimited = response.StatusCode == http.StatusTooManyRequests
 		outcome.Gone = response.StatusCode == http.StatusNotFound || response.StatusCode == http.StatusGone
 	case len(body) > MaxResultBytes:
 		outcome = Outcome{Status: Done, Error: TooLarge}

@@ -71,6 +71,9 @@ func (p *permissions) stillAllowed(ctx context.Context, inv *records.Handle, sid
 	} else if asks {
 		return refuse(invocation.Changed, "it now needs the user's approval")
 	}
+	if t.action.Before != "" && inv.OldValues == "" && !inv.Approved { // it gained a before while it waited, so it would have no Undo
+		return refuse(invocation.Changed, "it now needs the user's approval")
+	}
 	if inv.Risk == manifest.Read && t.action.Risk != manifest.Read { // a read's time-out is told as a failure
 		return refuse(invocation.Changed, "it is no longer a read")
 	}

@@ -51,7 +51,7 @@ func (r *reader) read(ctx context.Context, inv *records.Handle, role string, rea
 		return outcome, nil
 	case outcome.Error == "":
 		return outcome, notARead
-	case outcome.Code == invocation.Unreachable, isBefore && outcome.Status == call.Unknown:
+	case outcome.Code == invocation.Unreachable, isBefore && (outcome.Status == call.Unknown || outcome.RateLimited):
 		return outcome, refuse(invocation.Unreachable, "its %s failed: %s", role, outcome.Error)
 	default:
 		return outcome, refuse(invocation.Invalid, "its %s failed: %s", role, outcome.Error)

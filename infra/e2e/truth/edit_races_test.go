@@ -1,6 +1,7 @@
 package truth_test
 
 import (
+	"fmt"
 	"net/http"
 	"strings"
 	"testing"
@@ -91,11 +92,29 @@ func TestADeleteIsUndoneUnlessSomethingHasTakenItsPlace(t *testing.T) {
 
 func TestAnOutageOfTheReadCostsNoTap(t *testing.T) {
 	eachTracker(t, func(_ *testing.T, k *tracker) {
-		asked := k.withCard(`{"number":7,"title":"B"}`)
-		k.answers(readIssue, 503, "")
-		k.ada.Respond(asked.Card(), "accept").Want("state", "ready")
-		k.on(readIssue, k.serve)
-		k.Advance(time.Minute)
-		k.reaches(asked, "state", "done")
+		for _, status := range []int{503, 429} {
+			asked := k.withCard(fmt.Sprintf(`{"number":7,"title":"%d"}`, status))
+			k.answers(readIssue, status, "")
+			k.ada.Respond(asked.Card(), "accept").Want("state", "ready")
+			k.on(readIssue, k.serve)
+			k.Advance(time.Minute)
+			k.reaches(asked, "state", "done")
+		}
+	})
+}
+
+func TestAWriteThatGainsABeforeWhileItWaitsIsNotSentUntapped(t *testing.T) {
+	const plain = `
+  - {id: get, risk: read, http: {method: GET, url: "$URL/note"}}
+  - {id: undo, http: {method: PUT, url: "$URL/note"}}
+  - {id: edit, idempotent: true, http: {method: POST, url: "$URL/note"}, undo: {action: undo, args: {id: /result/id}}}
+`
+	eachAPI(t, plain, func(_ *testing.T, a *api) {
+		try := func() world.Reply { return a.Agent.With("Idempotency-Key", "same").Invoke(proposal("edit", `{}`)) }
+		a.answers("POST /note", 504, "")
+		try().Want("state", "unknown")
+		a.apply(strings.Replace(plain, "undo: {action: undo, args: {id: /result/id}}", "before: get, undo: {action: undo, args: {id: /before/id}}", 1)).OK()
+		try().Want("error_code", "changed")
+		a.wantRequests("POST /note")
 	})
 }
